@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
+    AnyHttpUrl,
     BaseModel,
     BeforeValidator,
     Field,
     IPvAnyNetwork,
     NonNegativeFloat,
+    PositiveFloat,
     PositiveInt,
     SecretStr,
 )
@@ -56,6 +58,13 @@ class Settings(BaseSettings):
     vendors: Annotated[dict[str, Registration], NoDecode] = {}
     outbound_hosts: Annotated[list[str], NoDecode, BeforeValidator(_split)] = []
     billing_secret: SecretStr | None = None
+
+    model_url: AnyHttpUrl | None = None
+    model_name: str | None = None
+    model_key: SecretStr | None = None
+    model_timeout_seconds: PositiveFloat = 120
+    model_tool_rounds: Annotated[int, Field(ge=0, le=10)] = 3
+    model_requests_per_tenant: PositiveInt = 10
 
     passwords: bool = True
     providers: Annotated[dict[ProviderName, ProviderSettings], NoDecode] = {}

@@ -18,6 +18,7 @@ from domain.identity.authentication import authenticate
 from domain.identity.federation.flow import ProviderFlow
 from domain.identity.federation.issuer import OutsideIssuer
 from domain.identity.tokens import Tokens
+from domain.language.model import LanguageModel
 from domain.tenancy.members import Member
 from domain.tenancy.visibility import Visibility
 from domain.throttle import Rate, Throttle
@@ -47,6 +48,8 @@ class Services:
     outside_issuer: OutsideIssuer | None
     sign_up_plan: str | None
     gateway: Gateway
+    language_model: LanguageModel | None
+    model_rate: Rate  # for each tenant
 
 
 class Context:

@@ -13,6 +13,7 @@ from resolvers.access import AccessQueries
 from resolvers.actions.mutations import ActionMutations
 from resolvers.actions.policies import PolicyMutations, PolicyQueries
 from resolvers.agents import AgentMutations, AgentQueries
+from resolvers.assistant.language import LanguageMutations, LanguageQueries
 from resolvers.audit import AuditQueries
 from resolvers.chains import ChainMutations, ChainQueries
 from resolvers.connectors.connector import ConnectorQueries
@@ -102,6 +103,7 @@ class Query(
     SearchQueries,
     ConnectorQueries,
     PolicyQueries,
+    LanguageQueries,
 ):
     pass
 
@@ -136,6 +138,7 @@ class Mutation(
     SlackMutations,
     ActionMutations,
     PolicyMutations,
+    LanguageMutations,
 ):
     pass
 

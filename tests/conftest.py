@@ -44,6 +44,13 @@ def vendors(outside):
     return outside[0]
 
 
+@pytest.fixture
+def model(vendors):
+    """The stack's language model, with nothing scripted. No tenant uses it until it opts in."""
+    vendors["model"].reset()
+    return vendors["model"]
+
+
 @pytest.fixture(scope="session")
 async def stack(tmp_path_factory, outside):
     with pytest.MonkeyPatch.context() as patch:

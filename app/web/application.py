@@ -16,6 +16,7 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 from app.deployment import Deployment
 from app.federation import outside_issuer, provider_flow
 from app.gateway import gateway_of
+from app.language import language_model_of
 from app.settings import Settings
 from app.web import auth, billing, connectors, ingest, rejected, streams
 from app.web.body_limit import BodyLimit
@@ -45,7 +46,7 @@ def create_app(deployment: Deployment) -> Starlette:
     sign_ups = Rate("sign-ups", settings.sign_ups_per_hour, 60 * 60)
     wakeups = Wakeups(deployment.redis_url)
     flow, issuer = provider_flow(settings, wakeups.redis), outside_issuer(settings)
-    gateway = gateway_of(settings)
+    gateway, language_model = gateway_of(settings), language_model_of(settings)
     engine = create_engine(
         deployment.url_for(Role.API),
         pool_size=settings.api_connections,
@@ -72,6 +73,10 @@ def create_app(deployment: Deployment) -> Starlette:
                 outside_issuer=issuer,
                 sign_up_plan=settings.sign_up_plan,
                 gateway=gateway,
+                language_model=language_model,
+                model_rate=Rate(
+                    "requests to the language model", settings.model_requests_per_tenant, 60
+                ),
             )
             yield {"services": services, "limits": limits}
         await engine.dispose()

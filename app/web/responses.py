@@ -28,6 +28,7 @@ STATUSES = {
     "RATE_LIMITED": 429,
     "INTERNAL": 500,
     "TIMEOUT": 500,
+    "MODEL_FAILED": 502,
     "UNAVAILABLE": 503,
 }
 _CODES = {status: code for code, status in STATUSES.items()}

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from domain.connectors.registration import Registration
 from domain.connectors.vault import Vault
 from domain.errors import Invalid
-from domain.vendors.api import Api, open_client
+from domain.http import open_client
+from domain.vendors.api import Api
 from domain.vendors.oauth import Client
 from domain.vendors.outbound import AllowList
 from domain.vendors.vendor import Vendor

@@ -5,9 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator
 
-
-def is_loopback(url: str) -> bool:
-    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+from domain.http import is_loopback
 
 
 def _check(url: str) -> str:

@@ -61,6 +61,7 @@ class TenantSettings(BaseModel):
     narrowings: dict[str, Narrowing] = {}  # by connector
     source_priority: tuple[str, ...] = ()  # whose values win in a merge, the most trusted first
     policies: dict[str, ActionPolicy] = {}  # by action
+    model_consent: dict[str, tuple[str, ...]] = {}  # what it may do, by the language model's host
 
     def policy(self, action: str) -> ActionPolicy:
         return self.policies.get(action) or ActionPolicy()

@@ -1,19 +1,16 @@
 """Calls to a vendor: bounded in time and size, and sent nowhere but to its API."""
 
 import asyncio
-import ssl
-from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
-from functools import cache
 from typing import Any
 
 import httpx
 import orjson
 
-from domain.identity.addresses import is_loopback
 from domain.registry.text import tidy
 from domain.vendors.faults import Refused, Throttled, Unauthorised, VendorDown, VendorFault
 
@@ -65,14 +62,6 @@ class Api:
             fault.args = (str(fault).replace(token, "…")[:_LONGEST_MESSAGE],)
             raise fault
         return response
-
-
-def open_client(url: str, headers: Mapping[str, str]) -> httpx.AsyncClient:
-    """It follows no redirect, which could carry a token away."""
-    usual = {"Accept": "application/json", "User-Agent": "Spine", **headers}
-    return httpx.AsyncClient(
-        headers=usual, verify=tls_context(), timeout=None, trust_env=not is_loopback(url)
-    )
 
 
 async def exchange(http: httpx.AsyncClient, request: httpx.Request, label: str) -> httpx.Response:
@@ -132,8 +121,3 @@ def expecting_replies_of(label: str) -> Iterator[None]:
         yield
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise VendorDown(f"{label} gave an answer that Spine cannot read") from error
-
-
-@cache
-def tls_context() -> ssl.SSLContext:
-    return httpx.create_ssl_context()

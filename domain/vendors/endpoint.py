@@ -10,8 +10,9 @@ import orjson
 from pydantic import AfterValidator, Field
 from standardwebhooks import Webhook
 
+from domain.http import tls_context
 from domain.identity.addresses import SecureUrl
-from domain.vendors.api import retry_after, tls_context
+from domain.vendors.api import retry_after
 from domain.vendors.faults import Refused, Throttled, VendorDown
 from domain.vendors.outbound import AllowList, name_and_port
 from domain.vendors.vendor import Vendor, VendorSettings

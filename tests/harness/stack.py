@@ -39,6 +39,7 @@ def settings_for(home, **changes):
     """Whatever the environment says, tests use only servers of their own."""
     blank = {name: None for name, field in Settings.model_fields.items() if field.default is None}
     raised = ("sign_ups_per_hour", "requests_per_address", "requests_per_credential")
+    raised += ("model_requests_per_tenant",)
     ours = {"home": home, "retry_backoff_seconds": 0} | dict.fromkeys(raised, 1_000_000)
     return Settings(**blank | ours | changes)
 

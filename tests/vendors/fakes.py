@@ -12,6 +12,7 @@ from tests.vendors.fake import CLIENT_ID, CLIENT_SECRET, WEBHOOK_SECRET
 from tests.vendors.fake_endpoint import FakeEndpoint
 from tests.vendors.fake_github import FakeGitHub
 from tests.vendors.fake_hubspot import FakeHubSpot
+from tests.vendors.fake_model import FakeModel
 from tests.vendors.fake_salesforce import FakeSalesforce
 from tests.vendors.fake_slack import FakeSlack
 from tests.vendors.fake_stripe import FakeStripe
@@ -28,8 +29,10 @@ async def running_vendors():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         fakes = {fake.name: fake(f"{url}/{fake.name}") for fake in FAKES}
+        model = FakeModel(f"{url}/model")
+        served = fakes | {model.name: model}
         app = Starlette(
-            routes=[Mount(f"/{name}", routes=one.routes()) for name, one in fakes.items()]
+            routes=[Mount(f"/{name}", routes=one.routes()) for name, one in served.items()]
         )
         client = {"client_id": CLIENT_ID, "client_secret": CLIENT_SECRET}
         vendors = {
@@ -39,5 +42,6 @@ async def running_vendors():
             for name, one in fakes.items()
         }
         settings = {"vendors": vendors, "public_url": PUBLIC_URL, "return_urls": [APP_PAGE]}
+        settings |= {"outbound_hosts": [url.removeprefix("http://")], **model.settings}
         async with listening(app, listener):
-            yield fakes, settings | {"outbound_hosts": [url.removeprefix("http://")]}
+            yield served, settings

@@ -1,9 +1,7 @@
 """Calls to providers and issuers, bounded in time and size. No reply is logged or shown."""
 
 import asyncio
-import ssl
 from collections.abc import Mapping
-from functools import cache
 from typing import TypeVar
 
 import httpx
@@ -11,13 +9,12 @@ import structlog
 from pydantic import BaseModel, ValidationError
 
 from domain.errors import Unavailable
-from domain.identity.addresses import is_loopback
+from domain.http import open_client
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
 SECONDS = 5.0
 MOST_BYTES = 1024 * 1024
-_HEADERS = {"Accept": "application/json", "Accept-Encoding": "identity", "User-Agent": "Spine"}
 
 log = structlog.get_logger()
 
@@ -28,13 +25,11 @@ async def call(
     headers: Mapping[str, str] | None = None,
     form: str | None = None,
 ) -> Reply:
-    """A GET, or a POST of the form. It follows no redirect, which could carry a secret away."""
+    """A GET, or a POST of the form."""
     try:
         async with (
             asyncio.timeout(SECONDS),
-            httpx.AsyncClient(
-                headers=_HEADERS, verify=_tls(), timeout=None, trust_env=not is_loopback(url)
-            ) as http,
+            open_client(url, {"Accept-Encoding": "identity"}) as http,
             http.stream("POST" if form else "GET", url, headers=headers, content=form) as response,
         ):
             is_refused_form = form and response.status_code in (400, 401)  # its body says why
@@ -57,8 +52,3 @@ async def call(
 def failure(url: str, what: str) -> Unavailable:
     log.warning("identity provider failed", url=url, cause=what)
     return Unavailable(f"the identity provider {what}")
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
