@@ -10,12 +10,12 @@ from authlib.oauth2.rfc6749.parameters import prepare_grant_uri, prepare_token_r
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
 from pydantic import BaseModel, Field
 
+from domain.http import open_client
 from domain.vendors.api import (
     Json,
     exchange,
     expecting_replies_of,
     json_of,
-    open_client,
     usual_fault,
 )
 from domain.vendors.faults import Refused, Throttled, Unauthorised, VendorDown
