@@ -30,6 +30,7 @@ class Prefix(StrEnum):
     KEY = "key"
     MAPPING = "mapping"
     VIEW = "view"
+    MEMORY = "memory"
     SUPPORT = "support"
     AUTHORIZATION = "authorization"
     LINK = "link"

@@ -45,6 +45,7 @@ CURRENT_TENANT = f"nullif(current_setting('{TENANT_SETTING}', true), '')::uuid"
 # Written out, since PostgreSQL cannot match a bound value to a partial index.
 _NEVER = "'infinity'::timestamptz"
 IS_CURRENT = text(f"expired_at = {_NEVER}")
+NEVER = text(_NEVER)
 NOW = text("clock_timestamp()")
 
 SECRET = {"secret": True}  # a column's `info`, which keeps it out of a tenant's archive
@@ -67,7 +68,7 @@ def belongs_to(parent: str, column: str) -> ForeignKeyConstraint:
 def version_columns() -> tuple[Column[Any], ...]:
     """A row is one version: true from `valid_at` until `expired_at`, which ends the key."""
     return (
-        Column("expired_at", Moment, primary_key=True, server_default=text(_NEVER)),
+        Column("expired_at", Moment, primary_key=True, server_default=NEVER),
         required("valid_at", Moment),
         required("sync_id", Key),
         Column("expired_by", Key),

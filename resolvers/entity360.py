@@ -13,6 +13,7 @@ from domain.errors import Invalid
 from domain.feeds.log import Feed
 from domain.findings.baselines import load_standings
 from domain.findings.findings import list_concerning
+from domain.memories.memories import list_memories_about
 from domain.paging import MAX_PAGE_SIZE
 from domain.pipeline.duplicates.candidates import load_candidates_of
 from domain.pipeline.timeline import list_timeline
@@ -36,6 +37,7 @@ from resolvers.fields import ORDER, AsOf, Id, about, given, resolver
 from resolvers.findings import Finding
 from resolvers.history import EntityVersion, TimelineEntry, entity_version
 from resolvers.hitl.merge_candidate import MergeCandidate
+from resolvers.memories.memory import Memory
 from resolvers.merges import Merge
 from resolvers.paths import AuthorityPath
 from resolvers.signals import Signal, SignalConnection
@@ -69,6 +71,15 @@ class Entity360:
     ) -> Connection[Entity]:
         wrap = partial(entity_object, as_of=self.entity.as_of)
         return await self._page(info, (list_context,), wrap, first, after)
+
+    @resolver("What the caller and the team remember of it, the newest first.")
+    async def memories(
+        self, info: Info, first: First = 20, after: After = None
+    ) -> Connection[Memory]:
+        plan, as_of = (list_memories_about,), self.entity.as_of
+        return await self._page(
+            info, plan, lambda one: Memory(record=one, as_of=as_of), first, after
+        )
 
     @resolver("Its goals, by name.")
     async def goals(self, info: Info, first: First = 20, after: After = None) -> Connection[Goal]:

@@ -13,6 +13,7 @@ from resolvers.fields import Id, Node, resolver
 from resolvers.files import find_mapping
 from resolvers.findings import find_finding, find_group
 from resolvers.hitl.queue import find_item
+from resolvers.memories.memory import find_memory
 from resolvers.paths import find_path
 from resolvers.quarantine import find_quarantined
 from resolvers.signals import find_signal
@@ -36,6 +37,7 @@ _FINDERS: dict[str, Callable[[Info, str], Awaitable[Node | None]]] = {
     Prefix.JOB: find_dead_letter,
     Prefix.MAPPING: find_mapping,
     Prefix.VIEW: find_view,
+    Prefix.MEMORY: find_memory,
 }
 
 

@@ -40,6 +40,8 @@ from resolvers.identity.members import MemberMutations, MemberQueries
 from resolvers.identity.sessions import SessionMutations, SessionQueries
 from resolvers.identity.tickets import TicketMutations
 from resolvers.limits.screening import screen
+from resolvers.memories.memory import MemoryQueries
+from resolvers.memories.mutations import MemoryMutations
 from resolvers.merges import MergeMutations, MergeQueries
 from resolvers.node import NodeQueries
 from resolvers.paths import PathQueries
@@ -79,6 +81,7 @@ class Query(
     EntityQueries,
     AccountQueries,
     Entity360Queries,
+    MemoryQueries,
     DefinitionQueries,
     MergeQueries,
     SyncQueries,
@@ -119,6 +122,7 @@ class Mutation(
     ViewMutations,
     PresenceMutations,
     RecordMutations,
+    MemoryMutations,
     MergeMutations,
     DefinitionMutations,
     HitlMutations,

@@ -38,8 +38,11 @@ def decide_item(
             raise CommandError(f"To confirm that you have seen this, add --revision {revision}.")
         typer.confirm(f"{decision.replace('_', ' ').capitalize()}?", abort=True)
     given = {"id": item_id, "revision": revision, "decision": decision, "comment": comment}
-    status = client.mutate("decide", input=given)["item"]["status"]
-    if status == "APPROVED":
+    item = client.mutate("decide", input=given)["item"]
+    status = item["status"]
+    if status == "APPROVED" and item["kind"] == "ACTION_PROPOSAL":
+        err.print("To run it, use `renewApprovalToken` and `executeAction`.", style="dim")
+    elif status == "APPROVED":
         with err.status("Applying"):
             client.wait_for("appliedAt", "review_item", id=item_id)
     out.print(f"{item_id}: {status.lower().replace('_', ' ')}")
@@ -61,6 +64,26 @@ def _details(item: Json) -> Iterator[tuple[str, str]]:
 def _proposal(item: Json) -> Iterator[tuple[str, str]]:
     yield "Reason", item["reason"]
     yield from ((one["severity"].capitalize(), one["explanation"]) for one in item["findings"])
+
+
+def _action(item: Json) -> Iterator[tuple[str, str]]:
+    yield "Reason", item["reason"]
+    yield "Action", f"{item['action']}, in {item['connectorId'] or 'the workspace'}"
+    parameters = item["parameters"].items()
+    yield from (("", f"{name}: {_spell(value)}") for name, value in parameters if value is not None)
+    if item["before"] is not None:
+        yield "Replaces", _spell(item["before"])
+
+
+def _memory(item: Json) -> Iterator[tuple[str, str]]:
+    if item["message"]:
+        yield "Message", item["message"]
+    yield "Memory", item["text"]
+    yield "Origin", f"{item['origin'].lower().replace('_', ' ')}, confidence {item['confidence']:g}"
+    if claim := item["claim"]:
+        yield "Claims", f"{claim['field']} {_spell(claim['value'])}"
+    if item["conflict"]:
+        yield "But it is", _spell(item["conflict"]["truth"])
 
 
 def _hold(item: Json) -> Iterator[tuple[str, str]]:
@@ -89,4 +112,9 @@ def _spell(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-_BY_KIND = {"DELETION_HOLD": _hold, "MERGE_CANDIDATE": _candidate}
+_BY_KIND = {
+    "DELETION_HOLD": _hold,
+    "MERGE_CANDIDATE": _candidate,
+    "ACTION_PROPOSAL": _action,
+    "MEMORY_SHARE": _memory,
+}

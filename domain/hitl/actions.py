@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
@@ -78,8 +78,7 @@ class Run(NamedTuple):
     def state_with(self, item: Item) -> ActionState:
         if self.state not in (ActionState.PROPOSED, ActionState.READY):
             return ActionState(self.state)
-        has_lapsed = item.expires_at is not None and item.expires_at <= datetime.now(UTC)
-        is_open = item.status in (*UNDECIDED, HitlStatus.APPROVED) and not has_lapsed
+        is_open = item.status in (*UNDECIDED, HitlStatus.APPROVED) and not item.has_lapsed
         return ActionState(self.state) if is_open else ActionState.DROPPED
 
 

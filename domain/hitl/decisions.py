@@ -1,7 +1,6 @@
 """A person's decision. It is sealed in the audit log, and an approval becomes a job."""
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
@@ -43,7 +42,7 @@ async def take_up(tx: Transaction, member: Member, item_id: str, revision: int) 
     if item.revision != revision:
         message = f"it is at revision {item.revision}, not {revision}: look at it again"
         raise Conflict(message, field="revision")
-    if item.expires_at and item.expires_at <= datetime.now(UTC):
+    if item.has_lapsed:
         raise Conflict("it has expired", field="id")
     return item
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from domain.paging import Listing, Ordering
 from domain.tenancy.visibility import Visibility
@@ -22,6 +22,7 @@ class HitlKind(StrEnum):
     RISK_ACCEPTANCE = "RISK_ACCEPTANCE"
     BASELINE_CHANGE = "BASELINE_CHANGE"
     ACTION_PROPOSAL = "ACTION_PROPOSAL"
+    MEMORY_SHARE = "MEMORY_SHARE"
 
 
 class HitlStatus(StrEnum):
@@ -65,6 +66,10 @@ class Item(NamedTuple):
     terms: dict[str, Any] | None
     applied_at: datetime | None
 
+    @property
+    def has_lapsed(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= datetime.now(UTC)
+
 
 @dataclass(frozen=True)
 class HitlFilter:
@@ -100,5 +105,14 @@ async def lock_items(
     return {row.id: Item._make(row) for row in rows}
 
 
+def is_shown(visibility: Visibility) -> ColumnElement[bool]:
+    """A memory stays private while it waits, but for those who could approve its sharing."""
+    is_seen = visibility.of_subjects(hitl_items.c.reveals)
+    if visibility.reviews:
+        return is_seen
+    is_own = hitl_items.c.proposed_by == visibility.user_id
+    return is_seen & ((hitl_items.c.kind != HitlKind.MEMORY_SHARE) | is_own)
+
+
 def _visible(visibility: Visibility) -> AnySelect:
-    return select(*ITEM_COLUMNS).where(visibility.of_subjects(hitl_items.c.reveals))
+    return select(*ITEM_COLUMNS).where(is_shown(visibility))

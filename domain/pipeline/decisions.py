@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from domain.authority.projection import plan_paths
 from domain.hitl.items import HitlKind, Item, load_items
+from domain.memories.sharing import apply_share
 from domain.outbox.queue import JobKind, enqueue_next
 from domain.pipeline.duplicates.merging import apply_candidate
 from domain.pipeline.safety.history import reset_peak
@@ -51,4 +52,5 @@ _CARRY_OUT: dict[str, Callable[[Transaction, Item], Awaitable[None]]] = {
     HitlKind.DELETION_HOLD: _remove_held,
     HitlKind.RISK_ACCEPTANCE: accept_risk,
     HitlKind.BASELINE_CHANGE: accept_baseline,
+    HitlKind.MEMORY_SHARE: apply_share,
 }

@@ -95,8 +95,9 @@ async def find_member(
     tenant, own = tenant_from(row, "tenant_"), _from_row(row)
     tenant.require_active()
     schema = tenant.schema
-    visibility = Visibility(own.grant.hidden_in(schema), user_id, schema, own.email)
-    return Member(tenant, own, visibility, ABILITIES_OF[own.grant.role])
+    hidden, abilities = own.grant.hidden_in(schema), ABILITIES_OF[own.grant.role]
+    visibility = Visibility(hidden, user_id, schema, own.email, Ability.REVIEW in abilities)
+    return Member(tenant, own, visibility, abilities)
 
 
 async def hold_member(tx: Transaction, member: Member) -> Member:

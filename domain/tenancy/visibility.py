@@ -20,6 +20,7 @@ class Visibility:
     user_id: str | None = None  # whose personal records it sees; None for everybody's
     schema: Schema = BUILT_IN
     email: str | None = None  # by which records may name them as their owner
+    reviews: bool = False  # whether its role decides items, and so sees memories that wait
     behind: "Visibility | None" = None  # for a key that reads nothing: what its maker sees
 
     @property
@@ -96,7 +97,7 @@ class Visibility:
         return column.not_in(sorted(self.partly_hidden_types)) if self.hidden else true()
 
 
-EVERYTHING = Visibility()
+EVERYTHING = Visibility(reviews=True)
 
 
 def check_hideable(schema: Schema, names: Iterable[str]) -> None:

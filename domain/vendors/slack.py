@@ -44,8 +44,15 @@ def _channel_id(text: str) -> str:
     raise ValueError("give the channel's id, such as C0123456789, which its details show")
 
 
+def _postable(kind: HitlKind) -> HitlKind:
+    if kind is HitlKind.MEMORY_SHARE:
+        raise ValueError("a memory is private until its sharing is approved, so it is not posted")
+    return kind
+
+
 _IN_CAPITALS = BeforeValidator(lambda given: given.upper() if isinstance(given, str) else given)
 Channel = Annotated[str, AfterValidator(_channel_id)]
+PostedKind = Annotated[HitlKind, _IN_CAPITALS, AfterValidator(_postable)]
 SeverityName = Annotated[Literal["INFO", "LOW", "MEDIUM", "HIGH", "CRITICAL"], _IN_CAPITALS]
 
 
@@ -56,8 +63,12 @@ class SlackSettings(VendorSettings):
     min_severity: SeverityName | None = Field(
         "HIGH", description="Of the signals to post. Null posts none."
     )
-    item_kinds: list[Annotated[HitlKind, _IN_CAPITALS]] = Field(
-        [kind for kind in HitlKind if kind is not HitlKind.MERGE_CANDIDATE],
+    item_kinds: list[PostedKind] = Field(
+        [
+            kind
+            for kind in HitlKind
+            if kind not in (HitlKind.MERGE_CANDIDATE, HitlKind.MEMORY_SHARE)
+        ],
         max_length=len(HitlKind),
         description="Of the items in the review queue to post.",
     )

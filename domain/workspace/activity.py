@@ -23,6 +23,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import JSONPATH
 
+from domain.hitl import items
 from domain.paging import Listing, Ordering
 from domain.tenancy.visibility import Visibility
 from domain.workspace import views
@@ -104,7 +105,7 @@ def _tests(visibility: Visibility) -> Iterator[tuple[list[Deed], ColumnElement[b
     yield [Deed.UPDATED_RECORD], record.where(_sets_a_field_that_is_seen(visibility))
     yield [Deed.CREATED_RECORD, Deed.REMOVED_RECORD, Deed.MERGED_RECORDS], record
     for family, table, is_seen in (
-        ("hitl.", hitl_items, visibility.of_subjects(hitl_items.c.reveals)),
+        ("hitl.", hitl_items, items.is_shown(visibility)),
         ("signal.", signals, visibility.of_subjects(signals.c.reveals)),
         ("view.", saved_views, saved_views.c.shared & views.is_shown(visibility)),
     ):

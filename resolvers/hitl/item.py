@@ -16,6 +16,7 @@ expose(
     RISK_ACCEPTANCE="Whether to live with some findings for a time.",
     BASELINE_CHANGE="Whether an entity's drift was meant.",
     ACTION_PROPOSAL="Whether an action may be done.",
+    MEMORY_SHARE="Whether the team may see a memory.",
 )
 expose(
     HitlStatus,

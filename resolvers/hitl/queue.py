@@ -24,6 +24,7 @@ from resolvers.hitl.deletion_hold import DeletionHold
 from resolvers.hitl.item import HitlItem
 from resolvers.hitl.merge_candidate import MergeCandidate, MergeInput
 from resolvers.hitl.proposals import BaselineChange, RiskAcceptance
+from resolvers.memories.memory import MemoryShare
 from resolvers.mutations import Payload, attempt
 from resolvers.permissions import guarded
 
@@ -33,6 +34,7 @@ ITEM_OBJECTS: dict[str, type[HitlItem]] = {
     HitlKind.RISK_ACCEPTANCE: RiskAcceptance,
     HitlKind.BASELINE_CHANGE: BaselineChange,
     HitlKind.ACTION_PROPOSAL: ActionProposal,
+    HitlKind.MEMORY_SHARE: MemoryShare,
 }
 
 expose(

@@ -45,6 +45,10 @@ async def fill(workspace):
     alder = (await workspace.entity("a", type="account"))["id"]
     await act(workspace, "assign_owner", alder, owner="Robin")
     await propose(workspace, "create_task", alder, title="Call")
+    fact = f'kind: FACT, text: "It is doing well", entityId: "{alder}"'
+    memory = f'{{{fact}, claim: {{field: "health_score", value: 70}}}}'
+    kept = await workspace.mutate("createMemory", "memory { id }", input=memory)
+    await workspace.mutate("shareMemory", id=f'"{kept["memory"]["id"]}"')
     dead = {"kind": "daily_review", "lock": "spine", "state": "dead", "last_error": "a fault"}
     await workspace.sql(insert(outbox).values(dead))
 
