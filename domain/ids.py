@@ -30,6 +30,8 @@ class Prefix(StrEnum):
     KEY = "key"
     MAPPING = "mapping"
     VIEW = "view"
+    DOCUMENT = "document"
+    PASSAGE = "passage"
     MEMORY = "memory"
     SUPPORT = "support"
     AUTHORIZATION = "authorization"

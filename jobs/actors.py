@@ -17,6 +17,7 @@ from domain.pipeline.decisions import apply_decision
 from domain.pipeline.duplicates.merging import apply_merge_request
 from domain.pipeline.evaluation import evaluate_changes, review_daily
 from domain.pipeline.ingestion import ingest
+from domain.pipeline.knowledge.reading import read_document
 from domain.pipeline.overrides import apply_override
 from domain.pipeline.publication import publish
 from domain.pipeline.recounting import rebuild_rollups
@@ -37,6 +38,7 @@ HANDLERS: dict[JobKind, Handler] = {
     JobKind.DECISION: apply_decision,
     JobKind.DAILY: review_daily,
     JobKind.SIGNALS: review_signals,
+    JobKind.READ: read_document,
     JobKind.POLL: poll_connectors,
 }
 OUTGOING: dict[JobKind, Callable[[Gateway, Work], Awaitable[None]]] = {

@@ -14,6 +14,7 @@ from domain.feeds.log import Feed
 from domain.findings.baselines import load_standings
 from domain.findings.findings import list_concerning
 from domain.memories.memories import list_memories_about
+from domain.knowledge.links import list_documents_about
 from domain.paging import MAX_PAGE_SIZE
 from domain.pipeline.duplicates.candidates import load_candidates_of
 from domain.pipeline.timeline import list_timeline
@@ -38,6 +39,7 @@ from resolvers.findings import Finding
 from resolvers.history import EntityVersion, TimelineEntry, entity_version
 from resolvers.hitl.merge_candidate import MergeCandidate
 from resolvers.memories.memory import Memory
+from resolvers.knowledge.documents import Document
 from resolvers.merges import Merge
 from resolvers.paths import AuthorityPath
 from resolvers.signals import Signal, SignalConnection
@@ -80,6 +82,13 @@ class Entity360:
         return await self._page(
             info, plan, lambda one: Memory(record=one, as_of=as_of), first, after
         )
+
+    @resolver("Its documents, and those of its contacts, deals and tickets, the newest first.")
+    async def documents(
+        self, info: Info, first: First = 20, after: After = None
+    ) -> Connection[Document]:
+        plan = (list_documents_about,)
+        return await self._page(info, plan, lambda one: Document(record=one), first, after)
 
     @resolver("Its goals, by name.")
     async def goals(self, info: Info, first: First = 20, after: After = None) -> Connection[Goal]:

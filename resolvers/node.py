@@ -14,6 +14,7 @@ from resolvers.files import find_mapping
 from resolvers.findings import find_finding, find_group
 from resolvers.hitl.queue import find_item
 from resolvers.memories.memory import find_memory
+from resolvers.knowledge.documents import find_document, find_passage
 from resolvers.paths import find_path
 from resolvers.quarantine import find_quarantined
 from resolvers.signals import find_signal
@@ -35,6 +36,8 @@ _FINDERS: dict[str, Callable[[Info, str], Awaitable[Node | None]]] = {
     Prefix.SITUATION: find_situation,
     Prefix.HITL: find_item,
     Prefix.JOB: find_dead_letter,
+    Prefix.DOCUMENT: find_document,
+    Prefix.PASSAGE: find_passage,
     Prefix.MAPPING: find_mapping,
     Prefix.VIEW: find_view,
     Prefix.MEMORY: find_memory,

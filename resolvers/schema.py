@@ -39,6 +39,8 @@ from resolvers.identity.keys import KeyMutations, KeyQueries
 from resolvers.identity.members import MemberMutations, MemberQueries
 from resolvers.identity.sessions import SessionMutations, SessionQueries
 from resolvers.identity.tickets import TicketMutations
+from resolvers.knowledge.documents import DocumentQueries
+from resolvers.knowledge.mutations import DocumentMutations
 from resolvers.limits.screening import screen
 from resolvers.memories.memory import MemoryQueries
 from resolvers.memories.mutations import MemoryMutations
@@ -104,6 +106,7 @@ class Query(
     RuleQueries,
     DashboardQueries,
     SearchQueries,
+    DocumentQueries,
     ConnectorQueries,
     PolicyQueries,
     LanguageQueries,
@@ -122,6 +125,7 @@ class Mutation(
     ViewMutations,
     PresenceMutations,
     RecordMutations,
+    DocumentMutations,
     MemoryMutations,
     MergeMutations,
     DefinitionMutations,

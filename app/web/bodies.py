@@ -1,12 +1,15 @@
 """An upload arrives by way of the disk, so that one that proves too long was never in memory."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
+from pathlib import PureWindowsPath
 
 from anyio import SpooledTemporaryFile
-from starlette.datastructures import FormData
+from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 from starlette.types import Message
+
+from domain.registry.text import tidy
 
 _PIECE_BYTES = 1024 * 1024
 _MOST_FILES = 1_000
@@ -30,6 +33,13 @@ async def whole_form(request: Request) -> AsyncIterator[FormData]:
         arrived = Request(request.scope, receive)
         async with arrived.form(max_files=_MOST_FILES, max_fields=_MOST_FIELDS) as form:
             yield form
+
+
+def files_in(form: FormData) -> Iterator[tuple[str, UploadFile]]:
+    """Each with its name, which some browsers send with its folder."""
+    for _, part in form.multi_items():
+        if isinstance(part, UploadFile):
+            yield tidy(PureWindowsPath(part.filename or "").name)[-255:] or "upload", part
 
 
 @asynccontextmanager

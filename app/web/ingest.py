@@ -14,7 +14,7 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from app.web.bodies import whole_body, whole_form
+from app.web.bodies import files_in, whole_body, whole_form
 from app.web.dry_runs import check_entitlement, dry_runs
 from app.web.responses import error_body, signed_in, status_of
 from domain.errors import Invalid
@@ -106,10 +106,7 @@ def _is_dry_run(request: Request) -> bool:
 
 
 def _uploads(form: FormData, limits: Limits) -> Iterator[Upload]:
-    for _, part in form.multi_items():
-        if isinstance(part, UploadFile):
-            name = tidy(PureWindowsPath(part.filename or "").name)[-255:]
-            yield Upload(name or "upload", part.file.read(), limits)
+    return (Upload(name, part.file.read(), limits) for name, part in files_in(form))
 
 
 def _choices(form: FormData) -> Choices:

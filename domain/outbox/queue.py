@@ -25,6 +25,7 @@ class JobKind(StrEnum):
     DECISION = "apply_decision"
     DAILY = "daily_review"
     SIGNALS = "review_signals"
+    READ = "read_document"
     POLL = "poll_connectors"
     FETCH = "fetch_pages"
     ACT = "run_action"
@@ -38,6 +39,7 @@ class JobKind(StrEnum):
 # Packs are built from past versions, and a slow vendor must hold up nothing else.
 _OWN_LOCKS = {
     JobKind.PUBLISH: "packs",
+    JobKind.READ: "documents",
     JobKind.POLL: "vendors",
     JobKind.FETCH: "vendors",
     JobKind.ACT: "actions",

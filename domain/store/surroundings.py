@@ -10,7 +10,7 @@ from domain.paging import EACH_PARENT, Listing, Ordering, parents
 from domain.store.entity import Entity
 from domain.store.lists import EntityFilter, EntityOrder, list_entities, neighbours_of
 from domain.tenancy.visibility import Visibility
-from models.base import Moment, valid
+from models.base import AnySelect, Moment, valid
 from models.bulk import among_few
 from models.database import Transaction
 from models.spine import entities, links
@@ -43,6 +43,18 @@ async def count_related(
     for entity_id, type_, count in await tx.all(statement):
         found[entity_id][type_] = count
     return found
+
+
+def parts_of(visibility: Visibility, as_of: datetime | None) -> AnySelect:
+    """The ids of its contacts, deals and tickets."""
+    part, near = entities.alias("part"), links.alias("near")
+    return (
+        select(part.c.id)
+        .join_from(near, part, (part.c.id == near.c.entity_id) & valid(part, as_of))
+        .where(valid(near, as_of), visibility.of_field(near.c.field))
+        .where(near.c.target_id == EACH_PARENT)
+        .where(part.c.type.in_(_PARTS), visibility.of_type(part.c.type))
+    )
 
 
 def list_context(visibility: Visibility, as_of: datetime | None) -> Listing[Entity]:

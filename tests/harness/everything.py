@@ -43,6 +43,8 @@ async def fill(workspace):
     await workspace.mutate("openSupportRequest", subject='"A question"', message='"How?"')
     await workspace.mutate("connect", input='{vendor: "webhook", id: "billing"}')
     alder = (await workspace.entity("a", type="account"))["id"]
+    terms = f'{{title: "Terms", text: "Net 30 days.", entityIds: ["{alder}"]}}'
+    await workspace.mutate("createDocument", input=terms)
     await act(workspace, "assign_owner", alder, owner="Robin")
     await propose(workspace, "create_task", alder, title="Call")
     fact = f'kind: FACT, text: "It is doing well", entityId: "{alder}"'

@@ -1,0 +1,1 @@
+"""The jobs that read documents and embed text."""
