@@ -13,8 +13,8 @@ from domain.errors import Invalid
 from domain.feeds.log import Feed
 from domain.findings.baselines import load_standings
 from domain.findings.findings import list_concerning
-from domain.memories.memories import list_memories_about
 from domain.knowledge.links import list_documents_about
+from domain.memories.memories import list_memories_about
 from domain.paging import MAX_PAGE_SIZE
 from domain.pipeline.duplicates.candidates import load_candidates_of
 from domain.pipeline.timeline import list_timeline
@@ -38,8 +38,8 @@ from resolvers.fields import ORDER, AsOf, Id, about, given, resolver
 from resolvers.findings import Finding
 from resolvers.history import EntityVersion, TimelineEntry, entity_version
 from resolvers.hitl.merge_candidate import MergeCandidate
-from resolvers.memories.memory import Memory
 from resolvers.knowledge.documents import Document
+from resolvers.memories.memory import Memory
 from resolvers.merges import Merge
 from resolvers.paths import AuthorityPath
 from resolvers.signals import Signal, SignalConnection

@@ -13,8 +13,8 @@ from resolvers.fields import Id, Node, resolver
 from resolvers.files import find_mapping
 from resolvers.findings import find_finding, find_group
 from resolvers.hitl.queue import find_item
-from resolvers.memories.memory import find_memory
 from resolvers.knowledge.documents import find_document, find_passage
+from resolvers.memories.memory import find_memory
 from resolvers.paths import find_path
 from resolvers.quarantine import find_quarantined
 from resolvers.signals import find_signal

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import fields, replace
-from pathlib import PureWindowsPath
 from typing import Any
 from uuid import uuid4
 
 from pydantic import BaseModel, ConfigDict, Json, ValidationError
 from pydantic.alias_generators import to_camel
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import FormData, UploadFile
+from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
@@ -24,7 +23,6 @@ from domain.pipeline.payloads import submit
 from domain.pipeline.quotas import admit_submissions
 from domain.pipeline.syncs import Sync
 from domain.registry.notation import DateOrder, DecimalMark
-from domain.registry.text import tidy
 from domain.sources.graph.format import GraphDocument, Moment
 from domain.sources.graph.importer import GRAPH, accept_graph
 from domain.sources.importer import Choices

@@ -41,7 +41,9 @@ def list_documents_about(visibility: Visibility, as_of: datetime | None) -> List
         func.array(parts_of(visibility, as_of).scalar_subquery()), EACH_PARENT
     )
     merged = entities.alias("merged")
-    linked = select(_links.document_id).where(true() if as_of is None else _links.linked_at <= as_of)
+    linked = select(_links.document_id).where(
+        true() if as_of is None else _links.linked_at <= as_of
+    )
     direct = linked.where(_links.entity_id == any_(subjects))
     inherited = linked.join_from(merged, document_links, _links.entity_id == merged.c.id).where(
         valid(merged, as_of), merged.c.merged_into == any_(subjects), visibility.of_entity(merged)

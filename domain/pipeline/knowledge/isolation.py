@@ -7,9 +7,9 @@ import sys
 import orjson
 
 from domain.errors import Invalid
-from domain.pipeline.knowledge import readers
 from domain.knowledge.formats import Format
 from domain.knowledge.splitting import Piece
+from domain.pipeline.knowledge import readers
 
 _HARMLESS_BYTES = 20_000  # of plain text or Markdown, which is read sooner than a process starts
 _PASSED_ON = ("PYTHONPATH", "LD_LIBRARY_PATH")  # and so none of the worker's secrets

@@ -12,7 +12,7 @@ import orjson
 
 from domain.errors import Invalid
 from domain.knowledge.formats import Format
-from domain.knowledge.splitting import Piece, split_markdown, split_text, split_pages
+from domain.knowledge.splitting import Piece, split_markdown, split_pages, split_text
 from domain.registry.text import tidy
 from domain.sources.upload import Limits, Upload
 
