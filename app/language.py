@@ -3,6 +3,7 @@
 from app.settings import Settings
 from domain.errors import Invalid
 from domain.language.model import LanguageModel
+from domain.throttle import Rate
 
 
 def language_model_of(settings: Settings) -> LanguageModel | None:
@@ -17,3 +18,8 @@ def language_model_of(settings: Settings) -> LanguageModel | None:
         seconds=settings.model_timeout_seconds,
         tool_rounds=settings.model_tool_rounds,
     )
+
+
+def model_rate_of(settings: Settings) -> Rate:
+    """For each tenant. The API and the worker keep one count."""
+    return Rate("requests to the language model", settings.model_requests_per_tenant, 60)

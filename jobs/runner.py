@@ -14,8 +14,11 @@ from sqlalchemy import URL
 from domain.connectors.gateway import Gateway
 from domain.evidence.sealing import Signer
 from domain.feeds.wakeups import Wakeups
+from domain.language.model import LanguageModel
 from domain.outbox.leases import claim_job
+from domain.pipeline.model_checks import Checker
 from domain.pipeline.work import Handler, run_job
+from domain.throttle import Rate, Throttle
 from models.database import BULK_SETTINGS, Database, create_engine
 
 _SESSION_SETTINGS = {
@@ -36,6 +39,8 @@ class WorkerSettings:
     redis_url: str
     signer: Signer
     gateway: Gateway
+    language_model: LanguageModel | None
+    model_rate: Rate
     threads: int
     retry_backoff: timedelta
 
@@ -46,6 +51,8 @@ class _ThreadState:
         self.wakeups = Wakeups(settings.redis_url)
         engine = create_engine(settings.pipeline_url, settings=_SESSION_SETTINGS)
         self.database = Database(engine, self.wakeups.announce)
+        model, throttle = settings.language_model, Throttle(self.wakeups.redis)
+        self.checker = Checker(model, throttle, settings.model_rate) if model else None
 
     def close(self) -> None:
         self.loop.run(self.database.engine.dispose())
@@ -65,15 +72,16 @@ class JobRunner(Middleware):
             self._threads[thread] = _ThreadState(self._settings)
         state = self._threads[thread]
         try:
-            state.loop.run(self._run(state.database, handler, tenant_id, job_id))
+            state.loop.run(self._run(state, handler, tenant_id, job_id))
         except Exception as error:  # its lease will lapse, and the job will be sent again
             log.warning("job interrupted", job_id=job_id, error=repr(error))
 
-    async def _run(self, database: Database, handler: Handler, tenant_id: UUID, job: int) -> None:
-        if claim := await claim_job(database, tenant_id, job):
+    async def _run(self, state: _ThreadState, handler: Handler, tenant_id: UUID, job: int) -> None:
+        signer, backoff = self._settings.signer, self._settings.retry_backoff
+        if claim := await claim_job(state.database, tenant_id, job):
             self.leases.add(claim.job.lease)
             try:
-                await run_job(claim, handler, self._settings.signer, self._settings.retry_backoff)
+                await run_job(claim, handler, signer, backoff, state.checker)
             finally:
                 self.leases.discard(claim.job.lease)
 

@@ -78,6 +78,7 @@ quarantine = tenant_table(
     required("message", Text),
     required("payload", Text),  # JSON, but it may hold what jsonb refuses
     Column("private_to", Key),
+    Column("verdict", Json),  # of the language model, if that is what held it back
     Index("quarantine_by_time", "tenant_id", "quarantined_at", "id"),
     Index("quarantine_by_connector", "tenant_id", "connector_id", "status"),
 )

@@ -16,6 +16,7 @@ from resolvers.agents import AgentMutations, AgentQueries
 from resolvers.assistant.language import LanguageMutations, LanguageQueries
 from resolvers.audit import AuditQueries
 from resolvers.chains import ChainMutations, ChainQueries
+from resolvers.column_advice import ColumnAdviceMutations
 from resolvers.connectors.connector import ConnectorQueries
 from resolvers.connectors.mutations import ConnectorMutations
 from resolvers.connectors.slack import SlackMutations
@@ -133,6 +134,7 @@ class Mutation(
     RecoveryMutations,
     QuarantineMutations,
     FileMutations,
+    ColumnAdviceMutations,
     TenantMutations,
     TriageMutations,
     SignalMutations,

@@ -11,6 +11,7 @@ from app.cli.operator import migrate_database, on_database
 from app.cli.terminal import say
 from app.deployment import Deployment, deployed
 from app.gateway import gateway_of
+from app.language import language_model_of, model_rate_of
 from app.local.children import stopping_on_signals
 from app.logs import configure_logging
 from app.settings import Settings
@@ -61,6 +62,8 @@ def worker_settings(deployment: Deployment) -> WorkerSettings:
         redis_url=deployment.redis_url,
         signer=Signer(settings.secret("signing_secret")),
         gateway=gateway_of(settings),
+        language_model=language_model_of(settings),
+        model_rate=model_rate_of(settings),
         threads=settings.worker_threads,
         retry_backoff=timedelta(seconds=settings.retry_backoff_seconds),
     )

@@ -22,6 +22,11 @@ _LINES = {
         "entitiesRemoved": "removed",
         "rowsSkipped": "skipped because they have changed since",
     },
+    "Model": {
+        "modelChecksMade": "checked",
+        "modelChecksSkipped": "skipped",
+        "modelChecksFailed": "unchecked because it failed",
+    },
     "Usage": {"executionsReceived": "log entries"},
     "Paths": {
         "authorityPathsCreated": "created",

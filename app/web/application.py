@@ -16,7 +16,7 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 from app.deployment import Deployment
 from app.federation import outside_issuer, provider_flow
 from app.gateway import gateway_of
-from app.language import language_model_of
+from app.language import language_model_of, model_rate_of
 from app.settings import Settings
 from app.web import auth, billing, connectors, documents, ingest, rejected, streams
 from app.web.body_limit import BodyLimit
@@ -74,9 +74,7 @@ def create_app(deployment: Deployment) -> Starlette:
                 sign_up_plan=settings.sign_up_plan,
                 gateway=gateway,
                 language_model=language_model,
-                model_rate=Rate(
-                    "requests to the language model", settings.model_requests_per_tenant, 60
-                ),
+                model_rate=model_rate_of(settings),
             )
             yield {"services": services, "limits": limits}
         await engine.dispose()

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from pydantic.alias_generators import to_camel
@@ -28,7 +28,8 @@ async def dry_runs(context: Context, submissions: Sequence[Submission]) -> list[
     context.member.require(Ability.READ)  # it shows what is stored
     async with context.transaction() as tx:
         await admit_submissions(tx, submissions)
-    return await _aside(context, dry_run, submissions)
+    trial = partial(dry_run, model=context.services.language_model)
+    return await _aside(context, trial, submissions)
 
 
 async def check_entitlement(context: Context, submissions: Sequence[Submission]) -> None:

@@ -45,7 +45,14 @@ async def define_type(tx: Transaction, member: Member, own: OwnType) -> Tenant:
 
 async def define_field(tx: Transaction, member: Member, own: OwnField) -> Tenant:
     tenant = await _locked(tx, member)
-    entity_type = _business_type(tenant.schema, own.type, "type")
+    own = checked_field(tenant, own)
+    own_fields = [*tenant.settings.own_fields, own]
+    return await _save(tx, member, "define_field", own.model_dump(), own_fields=own_fields)
+
+
+def checked_field(tenant: Tenant, own: OwnField) -> OwnField:
+    """As it would be kept, if the tenant may have it."""
+    entity_type = business_type(tenant.schema, own.type, "type")
     _check_name(own.name)
     if own.name in (*entity_type.field, *(one.relation for one in entity_type.references)):
         raise Conflict(f"{entity_type.name} already has {own.name}", field="name")
@@ -54,14 +61,12 @@ async def define_field(tx: Transaction, member: Member, own: OwnField) -> Tenant
         raise Invalid(message, field="headers")
     _check_unclaimed(entity_type, [own.name], "name")
     _check_unclaimed(entity_type, own.aliases, "headers")
-    target = _business_type(tenant.schema, own.refers_to, "refersTo") if own.refers_to else None
+    target = business_type(tenant.schema, own.refers_to, "refersTo") if own.refers_to else None
     if target and (target.is_personal or own.kind is not Kind.TEXT):
         raise Invalid("a reference is text, and not to a personal type", field="refersTo")
     if len(tenant.settings.own_fields) >= MOST_FIELDS:
         raise Invalid(f"a tenant has at most {MOST_FIELDS} fields of its own", field="name")
-    own = own.model_copy(update={"type": entity_type.name, "refers_to": target and target.name})
-    own_fields = [*tenant.settings.own_fields, own]
-    return await _save(tx, member, "define_field", own.model_dump(), own_fields=own_fields)
+    return own.model_copy(update={"type": entity_type.name, "refers_to": target and target.name})
 
 
 async def remove_type(tx: Transaction, member: Member, name: str) -> Tenant:
@@ -127,7 +132,7 @@ async def _save(
     return await change_settings(tx, lambda _: to_jsonable_python(settings))
 
 
-def _business_type(schema: Schema, name: str, argument: str) -> EntityType:
+def business_type(schema: Schema, name: str, argument: str) -> EntityType:
     entity_type = schema.require(name, argument)
     if entity_type.is_graph:
         raise Invalid("the types of the access graph are fixed", field=argument)

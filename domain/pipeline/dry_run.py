@@ -5,10 +5,13 @@ from dataclasses import asdict
 from typing import Any
 
 from domain.authority.projection import PathChanges, plan_paths
+from domain.language.consent import ModelUse, model_for
+from domain.language.model import LanguageModel
 from domain.pipeline.disclosure import disclose
 from domain.pipeline.entitlement import check_scan
 from domain.pipeline.intake import Submission
 from domain.pipeline.metrics import Metrics
+from domain.pipeline.model_checks import ModelChecks
 from domain.pipeline.payloads import scan_of, sync_for
 from domain.pipeline.preview import preview_table
 from domain.pipeline.reconciliation import reconcile
@@ -26,7 +29,9 @@ from models.database import Transaction
 Json = dict[str, Any]
 
 
-async def dry_run(tx: Transaction, member: Member, submission: Submission) -> Json:
+async def dry_run(
+    tx: Transaction, member: Member, submission: Submission, model: LanguageModel | None
+) -> Json:
     visibility = member.visibility
     sync = sync_for(tx, submission, member.user_id)
     scan = await scan_of(tx, sync, submission.parts)
@@ -41,7 +46,10 @@ async def dry_run(tx: Transaction, member: Member, submission: Submission) -> Js
         return about | {"superseded_by_id": newer_id}
 
     tenant = await load_tenant(tx)
-    resolution = await resolve(tx, tenant, sync, scan, newer)
+    checks = None
+    if model_for(model, tenant, ModelUse.RECORD_CHECKS):
+        checks = await ModelChecks.load(tx, sync, checker=None)
+    resolution = await resolve(tx, tenant, sync, scan, newer, checks)
     outcome = await reconcile(tx, tenant, sync, scan, resolution, newer)
     held = None
     if outcome.blocked:

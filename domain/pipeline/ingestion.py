@@ -1,8 +1,10 @@
 """The first job of a sync: import, resolve, reconcile and project, in one commit."""
 
+from domain.language.consent import ModelUse, model_for
 from domain.outbox.queue import JobKind, enqueue_next
 from domain.pipeline.checkpoints import Stage
 from domain.pipeline.duplicates.following import follow_merges
+from domain.pipeline.model_checks import ModelChecks
 from domain.pipeline.observed import observe_fields
 from domain.pipeline.payloads import read_scan
 from domain.pipeline.quarantine import update_quarantine
@@ -43,7 +45,10 @@ async def ingest(work: Work) -> None:
 async def _apply(tx: Transaction, work: Work, sync: Sync, scan: Scan, newer: Newer) -> None:
     tenant = await load_tenant(tx)
     await work.progress.begin(Stage.RESOLVE)
-    resolution = await resolve(tx, tenant, sync, scan, newer)
+    checks = None
+    if work.checker and model_for(work.checker.model, tenant, ModelUse.RECORD_CHECKS):
+        checks = await ModelChecks.load(tx, sync, work.checker)
+    resolution = await resolve(tx, tenant, sync, scan, newer, checks)
 
     await work.progress.begin(Stage.RECONCILE)
     outcome = await reconcile(tx, tenant, sync, scan, resolution, newer)

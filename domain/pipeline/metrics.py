@@ -11,6 +11,9 @@ class Metrics:
     pages_fetched: int = 0
     records_received: int = 0
     records_quarantined: int = 0
+    model_checks_made: int = 0
+    model_checks_skipped: int = 0
+    model_checks_failed: int = 0
     entities_created: int = 0
     entities_updated: int = 0
     entities_unchanged: int = 0

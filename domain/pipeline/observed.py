@@ -79,6 +79,10 @@ def list_observed(visibility: Visibility, type_: str | None) -> Listing[Observed
     return Listing(statement, Ordering(observed_fields.c["type", "key"]), _from_row)
 
 
+async def load_observed(tx: Transaction, visibility: Visibility, type_: str) -> list[ObservedField]:
+    return list(map(_from_row, await tx.all(list_observed(visibility, type_).statement)))
+
+
 def _observed(table: Table, batch: Batch, now: datetime) -> Iterator[ObservedField]:
     rows = [row.cells for row in table.rows if not row.fault]
     if batch.private_to or not rows:

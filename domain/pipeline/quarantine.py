@@ -37,6 +37,7 @@ _ADVICE: dict[str, str] = {
     Reason.DUPLICATE_ID: "Replay it to let it win, or with an id of its own to keep both.",
     Reason.MADE_IN_SPINE: "Make any change with updateRecord, and discard this row.",
 }
+_OVERRULING = "Replay it, corrected or as it is: the language model is not asked again."
 
 
 class Quarantined(NamedTuple):
@@ -57,6 +58,7 @@ class Quarantined(NamedTuple):
     message: str
     payload: str
     private_to: str | None
+    verdict: list[Any] | None  # a `Verdict`
 
     @property
     def values(self) -> dict[str, Any]:
@@ -64,7 +66,7 @@ class Quarantined(NamedTuple):
 
     @property
     def advice(self) -> str:
-        return _ADVICE[self.reason]
+        return _OVERRULING if self.verdict else _ADVICE[self.reason]
 
 
 @dataclass(frozen=True)
@@ -165,6 +167,7 @@ def _held(tx: Transaction, sync: Sync, rejection: Rejection, now: datetime) -> Q
         message=message,
         payload=orjson.dumps(payload).decode(),
         private_to=batch.private_to,
+        verdict=list(record.verdict) if record.verdict else None,
     )
 
 

@@ -77,7 +77,7 @@ async def reconcile(
     else:
         gone = present.union(removals.assertions), {*current, *removals.edges}
         outcome.settled = Settled(connector_id, *gone)
-    outcome.metrics |= _metrics(scan, resolution, outcome, removals)
+    outcome.metrics |= resolution.metrics | _metrics(scan, resolution, outcome, removals)
     return outcome
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from domain.pipeline.model_checks import ModelChecks, add_model_flags
 from domain.pipeline.records import identifying, reading
 from domain.pipeline.records.batch import Batch, Record, Rejection, batches_of
 from domain.pipeline.records.sanity import check_sanity
@@ -27,6 +28,7 @@ class Resolution:
     deleted: set[str] = field(default_factory=set)
     changed: dict[str, Assertion] = field(default_factory=dict)
     demoted: dict[str, Assertion] = field(default_factory=dict)  # listed before, only named now
+    metrics: dict[str, int] = field(default_factory=dict)
 
     @property
     def rejections(self) -> Iterator[Rejection]:
@@ -34,7 +36,12 @@ class Resolution:
 
 
 async def resolve(
-    tx: Transaction, tenant: Tenant, sync: Sync, scan: Scan, newer: Newer
+    tx: Transaction,
+    tenant: Tenant,
+    sync: Sync,
+    scan: Scan,
+    newer: Newer,
+    checks: ModelChecks | None = None,
 ) -> Resolution:
     batches = list(batches_of(scan))
     schema, narrowing = (
@@ -71,19 +78,7 @@ async def resolve(
     stored = {
         one.entity_id: one for one in await load_assertions(tx, to_read, by=sync.connector_id)
     }
-    latest = dict(stored)
-    read: set[str] = set()
-    for batch in batches:
-        reading.refine(batch)
-        reading.extract(batch, latest, resolution.outdated, sync.scanned_at)
-        reading.complete(batch, tenant.settings.currency)
-        reading.validate(batch)
-        check_sanity(batch, sync.scanned_at.date())
-        said = {record.entity_id: _assertion(sync, batch, record) for record in batch.records}
-        scan.warnings += _notices(batch, said, {key: latest[key] for key in said.keys() & read})
-        latest |= said
-        read.update(said)
-
+    latest = await _read(tenant, sync, scan, resolution, stored, checks)
     for entity_id, assertion in latest.items():
         before = stored.get(entity_id)
         if before and assertion.placeholder and not before.placeholder:
@@ -91,6 +86,36 @@ async def resolve(
         elif before is None or assertion.content != before.content:
             resolution.changed[entity_id] = assertion
     return resolution
+
+
+async def _read(
+    tenant: Tenant,
+    sync: Sync,
+    scan: Scan,
+    resolution: Resolution,
+    stored: Mapping[str, Assertion],
+    checks: ModelChecks | None,
+) -> dict[str, Assertion]:
+    """Stages 4 to 7: what is stored, with each batch in turn laid over it."""
+    latest = dict(stored)
+    read: set[str] = set()
+    for batch in resolution.batches:
+        reading.refine(batch)
+        reading.extract(batch, latest, resolution.outdated, sync.scanned_at)
+        reading.complete(batch, tenant.settings.currency)
+        reading.validate(batch)
+        check_sanity(batch, sync.scanned_at.date())
+        if checks:
+            await checks.check(batch, latest)
+        add_model_flags(batch, latest)
+        said = {record.entity_id: _assertion(sync, batch, record) for record in batch.records}
+        scan.warnings += _notices(batch, said, {key: latest[key] for key in said.keys() & read})
+        latest |= said
+        read.update(said)
+    if checks:
+        scan.warnings += checks.warnings
+        resolution.metrics = checks.metrics
+    return latest
 
 
 async def _filter_made_here(tx: Transaction, batch: Batch) -> None:

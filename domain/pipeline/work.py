@@ -12,6 +12,7 @@ from domain.ids import Prefix, with_prefix
 from domain.outbox.leases import RETRIES, Busy, Claim, LeaseLost
 from domain.outbox.queue import JobKind, enqueue
 from domain.pipeline.checkpoints import Progress
+from domain.pipeline.model_checks import Checker
 from domain.pipeline.syncs import SyncStatus, finish_sync, load_sync, update_sync
 from models.database import Transaction
 
@@ -24,6 +25,7 @@ class Work:
     progress: Progress
     signer: Signer
     backoff: timedelta  # before the first retry
+    checker: Checker | None
 
     @property
     def sync_id(self) -> str | None:
@@ -40,9 +42,12 @@ class Work:
 Handler = Callable[[Work], Awaitable[None]]
 
 
-async def run_job(claim: Claim, handler: Handler, signer: Signer, backoff: timedelta) -> None:
+async def run_job(
+    claim: Claim, handler: Handler, signer: Signer, backoff: timedelta, checker: Checker | None
+) -> None:
     job = claim.job
-    work = Work(claim, Progress(claim, with_prefix(job.subject, Prefix.SYNC)), signer, backoff)
+    progress = Progress(claim, with_prefix(job.subject, Prefix.SYNC))
+    work = Work(claim, progress, signer, backoff, checker)
     structlog.contextvars.clear_contextvars()
     structlog.contextvars.bind_contextvars(
         tenant_id=str(job.tenant_id), job=job.kind.value, attempt=job.attempts

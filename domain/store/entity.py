@@ -9,9 +9,13 @@ from domain.tenancy.visibility import Visibility
 
 Fields = dict[str, Any]
 Notes = dict[str, dict[str, str]]  # by field: how its value came to be, where that is not plain
-Flag = list[str | None]  # a code, and the field that it concerns
+Flag = list[Any]  # a code, and the field that it concerns or None
 
 FLAG_PENALTY = 10
+# A language model's flags have a third part.
+MODEL_ANOMALY = "model_anomaly"  # its reason
+MODEL_DOUBT = "model_low_confidence"  # its confidence
+_CAPPING_CONFIDENCE = 50
 # What a flag reads besides its own field. It is hidden with any of them.
 _FLAG_READS = {
     "no_contact_method": CONTACT_FIELDS,
@@ -73,18 +77,35 @@ class Entity(NamedTuple):
         return self._replace(
             fields={name: value for name, value in self.fields.items() if name not in hidden},
             notes={name: note for name, note in (self.notes or {}).items() if name not in hidden},
-            flags=[flag for flag in self.flags or () if hidden.isdisjoint(fields_behind(flag))],
+            flags=[
+                flag
+                for flag in self.flags or ()
+                # A model may have drawn on any field, and may quote it.
+                if not is_by_model(flag) and hidden.isdisjoint(fields_behind(flag))
+            ],
             changed_fields=[name for name in self.changed_fields or () if name not in hidden],
         )
 
 
 def fields_behind(flag: Flag) -> set[str]:
-    code, field = flag
-    return set(filter(None, (field, *_FLAG_READS.get(str(code), ()))))
+    code, field, *_ = flag
+    return set(filter(None, (field, *_FLAG_READS.get(code, ()))))
+
+
+def is_by_model(flag: Flag) -> bool:
+    return flag[0] in (MODEL_ANOMALY, MODEL_DOUBT)
+
+
+def model_remark(flag: Flag) -> str | None:
+    if flag[0] == MODEL_DOUBT:
+        return f"its confidence is {flag[2]} of 100"
+    return flag[2] if flag[0] == MODEL_ANOMALY else None
 
 
 def sanity_score(flags: list[Flag] | None) -> int:
-    return max(0, 100 - FLAG_PENALTY * len(flags or ()))
+    confidences = (flag[2] for flag in flags or () if flag[0] == MODEL_DOUBT)
+    caps = [one for one in confidences if one < _CAPPING_CONFIDENCE]
+    return min([max(0, 100 - FLAG_PENALTY * len(flags or ())), *caps])
 
 
 def lookup_key(text: str) -> str:

@@ -92,6 +92,7 @@ def upgrade() -> None:
         sa.Column("message", sa.Text(), nullable=False),
         sa.Column("payload", sa.Text(), nullable=False),
         sa.Column("private_to", KEY),
+        sa.Column("verdict", JSONB),
         sa.PrimaryKeyConstraint("tenant_id", "id"),
     )
     op.create_index(

@@ -35,6 +35,7 @@ class TypeCount:
 class SanityFlag:
     code: str = given("Such as `negative_amount` or `invalid_date`.")
     field: str | None = given("The field, unless it concerns the whole record.")
+    remark: str | None = given("If the language model raised it: why, as plain text.")
 
 
 @strawberry.type(
@@ -68,13 +69,16 @@ class Entity(Node):
     def removed_by_sync_id(self) -> strawberry.ID | None:
         return strawberry.ID(self.record.sync_id) if self.record.removed_at else None
 
-    @resolver("100, less 10 for each flag.")
+    @resolver("100, less 10 for each flag. A language model's confidence under 50 caps it.")
     def sanity_score(self) -> int:
         return store.sanity_score(self.record.flags)
 
     @resolver("What Spine doubts about it.")
     def sanity_flags(self) -> list[SanityFlag]:
-        return [SanityFlag(code=str(code), field=field) for code, field in self.record.flags or ()]
+        return [
+            SanityFlag(code=flag[0], field=flag[1], remark=store.model_remark(flag))
+            for flag in self.record.flags or ()
+        ]
 
     @resolver("The fields that were derived, assumed or unreadable.")
     def field_notes(self) -> list[FieldNote]:

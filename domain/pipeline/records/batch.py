@@ -26,6 +26,13 @@ class Reason(StrEnum):
     MADE_IN_SPINE = "made_in_spine"
 
 
+class Verdict(NamedTuple):
+    """What a language model made of a record."""
+
+    question: str  # a digest of the record's id and of what the model was shown
+    flags: list[Flag]
+
+
 @dataclass(slots=True)
 class Record:
     cells: Sequence[Any]
@@ -39,6 +46,7 @@ class Record:
     fields: Fields = field(default_factory=dict)  # until validation, None clears a stored value
     notes: Notes = field(default_factory=dict)
     flags: list[Flag] | None = None
+    verdict: Verdict | None = None
 
 
 class Rejection(NamedTuple):

@@ -7,7 +7,7 @@ from decimal import Decimal
 from domain.pipeline.records.batch import Batch, Reason, Record
 from domain.registry.model import EntityType, Kind
 from domain.registry.states import CONTACT_FIELDS, Outcome, deal_outcome
-from domain.store.entity import Fields, Flag, NoteKind, fields_behind, sanity_score
+from domain.store.entity import Fields, Flag, NoteKind, fields_behind, model_remark, sanity_score
 
 LOWEST_SCORE = 70
 _LARGE_AMOUNT = 10_000_000
@@ -28,17 +28,35 @@ def check_sanity(batch: Batch, today: date) -> None:
         fields = record.fields
         flags = [*_unreadable(record, entity_type), *_dates(fields, horizons), *particular(fields)]
         record.flags = flags or None
-        if not flags:
-            return None
-        # It is judged on what it brought. What is stored may be hidden from its sender.
-        stored = (fields.keys() | record.notes.keys()) - batch.mapping.fields.keys()
-        flags = [flag for flag in flags if stored.isdisjoint(fields_behind(flag))]
-        if (score := sanity_score(flags)) >= LOWEST_SCORE:
-            return None
-        listed = ", ".join(f"{code} ({field})" if field else str(code) for code, field in flags)
-        return f"its sanity score is {score}, under {LOWEST_SCORE}: {listed}"
+        return _objection(batch, record, flags) if flags else None
 
     batch.reject("sanity", Reason.LOW_CONFIDENCE, doubt)
+
+
+def hold_doubted(batch: Batch) -> None:
+    """Judge again the records on which a model has given its verdict."""
+
+    def doubt(record: Record) -> str | None:
+        if record.verdict is None:
+            return None
+        return _objection(batch, record, [*(record.flags or ()), *record.verdict.flags])
+
+    batch.reject("sanity", Reason.LOW_CONFIDENCE, doubt)
+
+
+def _objection(batch: Batch, record: Record, flags: list[Flag]) -> str | None:
+    # It is judged on what it brought. What is stored may be hidden from its sender.
+    stored = (record.fields.keys() | record.notes.keys()) - batch.mapping.fields.keys()
+    flags = [flag for flag in flags if stored.isdisjoint(fields_behind(flag))]
+    if (score := sanity_score(flags)) >= LOWEST_SCORE:
+        return None
+    return f"its sanity score is {score}, under {LOWEST_SCORE}: {', '.join(map(_in_words, flags))}"
+
+
+def _in_words(flag: Flag) -> str:
+    code, field, *_ = flag
+    about = ": ".join(filter(None, (field, model_remark(flag))))
+    return f"{code} ({about})" if about else str(code)
 
 
 def _unreadable(record: Record, entity_type: EntityType) -> Iterator[Flag]:
