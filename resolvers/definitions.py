@@ -14,28 +14,10 @@ from domain.tenancy.tenants import Tenant
 from resolvers.context import Info
 from resolvers.entities.business import Record
 from resolvers.entities.objects import OBJECTS
-from resolvers.fields import about, expose, given, option, resolver, stored
+from resolvers.fields import about, given, option, resolver, stored
 from resolvers.mutations import Payload, UserError, attempt
 from resolvers.permissions import guarded
 from resolvers.viewer import TenantPayload, tenant_payload
-
-expose(
-    Kind,
-    "What a field holds, and how it appears in `fields`.",
-    name="FieldKind",
-    TEXT="A string.",
-    KEYWORD="A string in lower case.",
-    EMAIL="An email address, in lower case.",
-    HOST="A host name in lower case, without scheme, path or `www.`.",
-    INTEGER="A whole number.",
-    NUMBER="Any number.",
-    MONEY='Such as `{"amount": "12.5", "currency": "EUR"}`.',
-    DATE="Such as `2026-03-01`.",
-    TIMESTAMP="Such as `2026-03-01T04:00:00+00:00`, in UTC.",
-    BOOLEAN="True or false.",
-    TEXT_LIST="A list of strings.",
-    JSON="Any JSON.",
-)
 
 
 @strawberry.type(description="One field of an entity type.")

@@ -9,7 +9,7 @@ import strawberry
 from strawberry.types.field import StrawberryField
 
 from domain.findings.findings import MOST_AT_ONCE
-from domain.registry.model import Domain
+from domain.registry.model import Domain, Kind
 from domain.severity import Severity
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -100,4 +100,21 @@ expose(
     IT_ADMIN="The access graph.",
     PERSONAL="A member's own tasks, notes and events.",
     BIZOPS="Everything that is not personal.",
+)
+expose(
+    Kind,
+    "What a field holds, and how it appears in `fields`.",
+    name="FieldKind",
+    TEXT="A string.",
+    KEYWORD="A string in lower case.",
+    EMAIL="An email address, in lower case.",
+    HOST="A host name in lower case, without scheme, path or `www.`.",
+    INTEGER="A whole number.",
+    NUMBER="Any number.",
+    MONEY='Such as `{"amount": "12.5", "currency": "EUR"}`.',
+    DATE="Such as `2026-03-01`.",
+    TIMESTAMP="Such as `2026-03-01T04:00:00+00:00`, in UTC.",
+    BOOLEAN="True or false.",
+    TEXT_LIST="A list of strings.",
+    JSON="Any JSON.",
 )
