@@ -11,5 +11,9 @@ def command_operation(name: str) -> str:
 
 
 def example_operations() -> list[str]:
-    files = sorted((FOLDER / "examples").glob("*.graphql"))
+    files = sorted((FOLDER / "examples").glob("*.graphql"), key=_number)
     return [file.read_text(encoding="utf-8") for file in files]
+
+
+def _number(file: Path) -> tuple[int, str]:
+    return int(file.name.partition("_")[0]), file.name

@@ -36,6 +36,7 @@ class Prefix(StrEnum):
     SUPPORT = "support"
     AUTHORIZATION = "authorization"
     LINK = "link"
+    CLAIM = "claim"
 
 
 def digest(*parts: Any) -> str:

@@ -103,6 +103,7 @@ edges = tenant_table(
     required("undone", Boolean, server_default=false()),
     Index("edges_by_target", "tenant_id", "target_id"),
     Index("edges_by_connector", "tenant_id", "connector_id"),
+    Index("edges_to_accounts", "tenant_id", postgresql_where=text("type = 'HOLDS_DATA_OF'")),
 )
 
 # A record's mention of another, and the entity that it leads to.

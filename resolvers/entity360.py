@@ -25,6 +25,7 @@ from domain.store.lists import EntityOrder
 from domain.store.provenance import load_testimonies
 from domain.store.surroundings import count_related, list_context, list_related
 from domain.store.usage import list_executions
+from resolvers.blast_radius import BlastRadius, blast_radius_of
 from resolvers.chains import Execution
 from resolvers.connections import After, Connection, First, ListingPlan, feed_cursor
 from resolvers.context import Info
@@ -33,8 +34,8 @@ from resolvers.entities.business import Goal
 from resolvers.entities.interface import Entity, TypeCount
 from resolvers.entities.objects import entity_object, find_entity
 from resolvers.entities.provenance import Completeness, FieldTruth, Freshness
-from resolvers.exposure import BlastRadius, blast_radius_of
-from resolvers.fields import ORDER, AsOf, Id, about, given, resolver
+from resolvers.exposure.automations import AutomationExposure, ExposureFilter, reaching
+from resolvers.fields import FILTER, ORDER, AsOf, Id, about, given, resolver
 from resolvers.findings import Finding
 from resolvers.history import EntityVersion, TimelineEntry, entity_version
 from resolvers.hitl.merge_candidate import MergeCandidate
@@ -162,6 +163,18 @@ class Entity360:
     async def blast_radius(self, info: Info) -> BlastRadius | None:
         is_actor = self.entity.record.type in ("workload", "identity")
         return await blast_radius_of(info, self.entity) if is_actor else None
+
+    @resolver("For an account: the automations that can reach its data. Null with `asOf`.")
+    async def reached_by(
+        self,
+        info: Info,
+        filter: Annotated[ExposureFilter | None, FILTER] = None,
+        first: First = 20,
+        after: After = None,
+    ) -> Connection[AutomationExposure] | None:
+        if self.entity.record.type != "account" or self.entity.as_of:
+            return None
+        return await reaching(info, self.entity.record.id, filter, first, after)
 
     @resolver("Log entries by it or its identity, or that name it, the newest first.")
     async def executions(

@@ -6,6 +6,7 @@ from typing import Annotated
 import strawberry
 
 from domain.evidence.packs import pack_id
+from domain.exposure.ranking import GroupOrder, rank_findings, rank_groups
 from domain.findings import findings, groups
 from domain.findings.findings import FindingOrder, FindingStatus, Resolution
 from domain.findings.triage import Decision, Triage, load_decisions
@@ -18,8 +19,14 @@ from resolvers.context import Info
 from resolvers.entities.interface import Entity
 from resolvers.entities.objects import find_entity, get_entity
 from resolvers.evidence import EvidencePack, find_pack
+from resolvers.exposure.customers import HIDDEN, Exposure, exposure_of_findings, exposure_of_group
 from resolvers.fields import FILTER, ORDER, Node, expose, option, resolver, stored
 from resolvers.paths import AuthorityPath, find_path
+
+_BY_EXPOSURE = (
+    "By the ARR touched in the tenant's currency, the largest sum in another, the number of"
+    " accounts, and then `RANK`. What the caller may not see is left out."
+)
 
 expose(
     FindingStatus,
@@ -51,6 +58,14 @@ expose(
     RANK="Active first, then by severity and by how much is reached.",
     OPENED_AT_DESC="The most recently opened first.",
     UPDATED_AT_DESC="The most recently changed first.",
+    EXPOSURE=_BY_EXPOSURE,
+)
+expose(
+    GroupOrder,
+    "How to order groups of findings.",
+    name="FindingGroupOrder",
+    RANK="By severity, by how much is reached, and by how many entities share the cause.",
+    EXPOSURE=_BY_EXPOSURE,
 )
 
 
@@ -68,6 +83,10 @@ class FindingGroup(Node):
     @resolver("The role or owner at its root, if it is one entity.")
     async def cause(self, info: Info) -> Entity | None:
         return await find_entity(info, self.record.cause_id)
+
+    @resolver(f"The customers that its counted findings touch. {HIDDEN}")
+    async def exposure(self, info: Info) -> Exposure | None:
+        return await exposure_of_group(info, self.record.id)
 
 
 @strawberry.type(description="One spell in which a finding was active.")
@@ -122,6 +141,10 @@ class Finding(Node):
         record = await info.context.require(groups.load_groups, self.record.group_id)
         return FindingGroup(record=record)
 
+    @resolver(f"The customers whose data its entity or path reaches, while it is active. {HIDDEN}")
+    async def exposure(self, info: Info) -> Exposure | None:
+        return await exposure_of_findings(info, self.record.id)
+
     @resolver("Each spell in which it has been active, the earliest first.")
     async def intervals(self, info: Info) -> list[FindingInterval]:
         found = await info.context.require(findings.load_intervals, self.record.id)
@@ -167,7 +190,7 @@ async def finding_connection(
     after: str | None,
     order: FindingOrder = FindingOrder.RANK,
 ) -> Connection[Finding]:
-    listing = findings.list_findings(info.context.visibility, wanted, order)
+    listing = rank_findings(info.context.visibility, wanted, order)
     return await Connection.of(info, listing, lambda one: Finding(record=one), first, after)
 
 
@@ -211,11 +234,12 @@ class FindingQueries:
         self,
         info: Info,
         filter: Annotated[FindingGroupFilter | None, FILTER] = None,
+        order_by: Annotated[GroupOrder, ORDER] = GroupOrder.RANK,
         first: First = 50,
         after: After = None,
     ) -> Connection[FindingGroup]:
         wanted = groups.GroupFilter(**vars(filter or FindingGroupFilter()))
-        listing = groups.list_groups(info.context.visibility, wanted)
+        listing = rank_groups(info.context.visibility, wanted, order_by)
         return await Connection.of(
             info, listing, lambda one: FindingGroup(record=one), first, after
         )

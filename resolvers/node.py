@@ -9,6 +9,7 @@ from resolvers.chains import find_chain
 from resolvers.context import Info
 from resolvers.entities.objects import find_entity
 from resolvers.evidence import find_bundle, find_pack
+from resolvers.exposure.links import find_claim
 from resolvers.fields import Id, Node, resolver
 from resolvers.files import find_mapping
 from resolvers.findings import find_finding, find_group
@@ -29,6 +30,7 @@ _FINDERS: dict[str, Callable[[Info, str], Awaitable[Node | None]]] = {
     Prefix.PATH: find_path,
     Prefix.FINDING: find_finding,
     Prefix.GROUP: find_group,
+    Prefix.CLAIM: find_claim,
     Prefix.PACK: find_pack,
     Prefix.CHAIN: find_chain,
     Prefix.BUNDLE: find_bundle,

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import strawberry
 
 from domain.authority import paths
-from domain.findings.exposure import last_use_by_path
+from domain.findings.blast_radius import last_use_by_path
 from domain.findings.findings import Tally, tally_by_path
 from domain.severity import Severity
 from resolvers.connections import After, Connection, First

@@ -15,6 +15,7 @@ from resolvers.actions.policies import PolicyMutations, PolicyQueries
 from resolvers.agents import AgentMutations, AgentQueries
 from resolvers.assistant.language import LanguageMutations, LanguageQueries
 from resolvers.audit import AuditQueries
+from resolvers.blast_radius import BlastRadiusQueries
 from resolvers.chains import ChainMutations, ChainQueries
 from resolvers.column_advice import ColumnAdviceMutations
 from resolvers.connectors.connector import ConnectorQueries
@@ -29,7 +30,9 @@ from resolvers.entities.queries import EntityQueries
 from resolvers.entity360 import Entity360Queries
 from resolvers.errors import add_code
 from resolvers.evidence import EvidenceMutations, EvidenceQueries
-from resolvers.exposure import ExposureQueries
+from resolvers.exposure.automations import ExposureQueries
+from resolvers.exposure.claiming import DataClaimMutations
+from resolvers.exposure.links import DataLinkQueries
 from resolvers.extensions import Admission
 from resolvers.files import FileMutations, FileQueries
 from resolvers.findings import FindingQueries
@@ -102,7 +105,9 @@ class Query(
     SupportQueries,
     RecoveryQueries,
     AccessQueries,
+    BlastRadiusQueries,
     ExposureQueries,
+    DataLinkQueries,
     ChainQueries,
     RuleQueries,
     DashboardQueries,
@@ -137,6 +142,7 @@ class Mutation(
     ColumnAdviceMutations,
     TenantMutations,
     TriageMutations,
+    DataClaimMutations,
     SignalMutations,
     AgentMutations,
     RuleMutations,

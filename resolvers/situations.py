@@ -25,6 +25,7 @@ expose(
     CHURN_RISK="An account has two or more kinds of warning sign.",
     RENEWAL_AT_RISK="An account's renewal is near, and it has a warning sign.",
     DATA_INCIDENT="A connector has two or more of: a failed sync, stale data, held removals.",
+    EXPOSURE="An account's data is exposed, and it has a warning sign or is soon to renew.",
 )
 
 

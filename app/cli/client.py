@@ -90,6 +90,13 @@ class Client:
             _check(response)
         return _body(response)
 
+    def send_links(self, file: Path, content: bytes, choices: Mapping[str, str | None]) -> Json:
+        form = {name: value for name, value in choices.items() if value}
+        parts = {"file": (_label(file), content)}
+        response = self._http.post("api/v1/data-links", files=parts, data=form)
+        _check(response)
+        return _body(response)
+
     def download(self, path: str, **parameters: str) -> str:
         response = self._http.get(path, params=parameters)
         _check(response)

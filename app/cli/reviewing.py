@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from decimal import Decimal
 
 import typer
 
@@ -59,6 +60,19 @@ def _details(item: Json) -> Iterator[tuple[str, str]]:
         if item[name]:
             yield label, item[name]
     yield from _BY_KIND.get(item["kind"], _proposal)(item)
+    if (exposure := item.get("exposure")) and exposure["accountCount"]:
+        yield from _customers(exposure)
+
+
+def _customers(exposure: Json) -> Iterator[tuple[str, str]]:
+    names = [one["name"] for one in exposure["accounts"]["nodes"]]
+    more = exposure["accountCount"] - len(names)
+    yield "Customers", ", ".join(names) + (f" and {more:,} more" if more else "")
+    if sums := exposure["arr"]:
+        yield (
+            "Their ARR",
+            ", ".join(f"{Decimal(one['amount']):,} {one['currency']}" for one in sums),
+        )
 
 
 def _proposal(item: Json) -> Iterator[tuple[str, str]]:

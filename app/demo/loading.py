@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,6 +11,7 @@ from app.cli.importing import follow_sync
 from app.cli.terminal import CommandError
 from app.demo.cluster import cluster_export
 from app.demo.crm import billing_export, crm_export, health_update
+from app.demo.customer_data import TAG, data_map, support_graph
 from app.demo.payroll import payroll_graph
 
 COMPANY = "Larkspur Software (a fictional company)"
@@ -23,14 +25,29 @@ def load_demo(client: Client, say: Callable[[str], None]) -> None:
         ("demo-billing", billing_export(now.date())),
         ("demo-cluster", cluster_export()),
         ("demo-automations", payroll_graph(now)),
+        ("demo-support", support_graph(now)),
         ("demo-cluster", cluster_export(is_broken=True)),
     ]
+    steps: list[Callable[[Client], None]] = [
+        *(partial(_import, source=source, files=files) for source, files in imports),
+        _tag,
+        _link,
+    ]
     # A start that was cut short goes on from where it stopped.
-    remaining = imports[client.run("completed_syncs")["totalCount"] :]
+    remaining = steps[client.run("completed_syncs")["totalCount"] :]
     if remaining:
         say("Importing the demo's files.")
-    for source, files in remaining:
-        _import(client, source, files)
+    for step in remaining:
+        step(client)
+
+
+def _tag(client: Client) -> None:
+    follow_sync(client, client.mutate("add_tag_rule", tag=TAG)["sync"]["id"])
+
+
+def _link(client: Client) -> None:
+    report = client.send_links(Path("data-map.csv"), data_map().encode(), {})
+    follow_sync(client, report["sync"]["id"])
 
 
 def _import(client: Client, source: str, files: Mapping[str, str]) -> None:

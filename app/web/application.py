@@ -18,7 +18,7 @@ from app.federation import outside_issuer, provider_flow
 from app.gateway import gateway_of
 from app.language import language_model_of, model_rate_of
 from app.settings import Settings
-from app.web import auth, billing, connectors, documents, ingest, rejected, streams
+from app.web import auth, billing, connectors, data_links, documents, ingest, rejected, streams
 from app.web.body_limit import BodyLimit
 from app.web.gate import Gate
 from app.web.graphql_view import GraphQLView
@@ -36,7 +36,7 @@ from models.roles import Role
 from resolvers.context import Services
 from resolvers.limits.bounds import OperationLimits
 
-_UPLOADS = ("/api/v1/ingest", "/api/v1/imports", "/api/v1/documents")
+_UPLOADS = ("/api/v1/ingest", "/api/v1/imports", "/api/v1/documents", "/api/v1/data-links")
 
 
 def create_app(deployment: Deployment) -> Starlette:
@@ -97,6 +97,7 @@ def create_app(deployment: Deployment) -> Starlette:
             Route("/api/v1/imports", ingest.import_files, methods=["POST"]),
             Route("/api/v1/documents", documents.upload, methods=["POST"]),
             Route("/api/v1/documents/{id}", documents.download),
+            Route("/api/v1/data-links", data_links.import_links, methods=["POST"]),
             Route("/api/v1/syncs/{id}/rejected.csv", rejected.rejected_rows),
             *billing.billing_routes(settings),
             Route("/sse/signals", streams.signal_stream),

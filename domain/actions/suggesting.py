@@ -76,6 +76,7 @@ _REMEDIES = {
     "sync_failed": _Remedy("Repair the sync"),
     "deletion_held": _Remedy("Decide the hold"),
     "finding_opened": _Remedy("Put right"),
+    "data_exposed": _Remedy("Ask what it means for the customer"),
     "signal_cluster": _Remedy("Escalate"),
 }
 _USUAL_REMEDY = _Remedy("Look into")

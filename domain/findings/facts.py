@@ -56,6 +56,10 @@ class Facts:
         """How advice names it."""
         return f"{describe(self.entity)} in {self.entity.source_system}"
 
+    @property
+    def is_platform_managed(self) -> bool:
+        return all(one.fields.get("platform_managed") for one in (self.entity, *self.identities))
+
     @cached_property
     def is_sensitive(self) -> bool:
         return any(reach.is_sensitive for reach in self.reaches)

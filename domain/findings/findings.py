@@ -42,6 +42,7 @@ class FindingOrder(StrEnum):
     RANK = "rank"
     OPENED_AT_DESC = "opened_at_desc"
     UPDATED_AT_DESC = "updated_at_desc"
+    EXPOSURE = "exposure"
 
 
 class Finding(NamedTuple):
@@ -97,6 +98,7 @@ REVISED_FIELDS = (
 )
 _SORT_COLUMNS = {
     FindingOrder.RANK: "rank",
+    FindingOrder.EXPOSURE: "rank",  # `exposure.ranking` puts its own figures before that
     FindingOrder.OPENED_AT_DESC: "opened_at",
     FindingOrder.UPDATED_AT_DESC: "updated_at",
 }

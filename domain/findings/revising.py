@@ -28,7 +28,7 @@ def firing(
 ) -> Finding:
     group_id = derive_id(Prefix.GROUP, tenant_id, rule.type, draft.cause.key)
     rank = (draft.severity + 1) * SEVERITY_STEP + draft.weight
-    managed = all(one.fields.get("platform_managed") for one in (facts.entity, *facts.identities))
+    managed = facts.is_platform_managed
     # A person's decision is evidence too, so it gets a revision and a pack.
     decision = in_force(decisions, draft.severity, rank, now)
     content = (draft.severity, rank, draft.explanation, draft.advice, draft.evidence, group_id)

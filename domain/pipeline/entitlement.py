@@ -7,6 +7,7 @@ from domain.pipeline.intake import Submission
 from domain.pipeline.payloads import scan_of, sync_for
 from domain.pipeline.records.batch import Batch, batches_of
 from domain.registry.columns import map_columns
+from domain.registry.graph import EdgeType
 from domain.sources.scan import Scan
 from domain.tenancy.members import Member
 from domain.tenancy.visibility import Visibility
@@ -29,6 +30,10 @@ async def check_scan(
         _check_batch(visibility, batch)
     if (scan.edges or scan.executions or scan.coverage) and not visibility.sees_graph:
         raise Forbidden("part of the access graph is hidden from you, so you may not import it")
+    if not visibility.sees("account") and any(
+        edge.type is EdgeType.HOLDS_DATA_OF for edge in scan.edges
+    ):
+        raise Forbidden("accounts are hidden from you, so you may not link resources to them")
     # A table's scope is its own type. A graph's may be all that its connector has reported.
     if not scan.tables and (scan.scope or scan.tombstones):
         reported = select(assertions.c.type).where(

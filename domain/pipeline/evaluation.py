@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import delete, select
 
+from domain.exposure.updating import update_exposure
 from domain.feeds.log import prune
 from domain.findings.evaluation import evaluate_findings
 from domain.hitl.lifecycle import expire_items
@@ -75,13 +76,16 @@ async def _evaluate(tx: Transaction, work: Work, pending: Pending) -> None:
     entity_ids = pending.entity_ids
     now, held = await next_moment(tx), await held_subjects(tx)
     findings = await evaluate_findings(tx, entity_ids, now, held)
+    exposed = await update_exposure(
+        tx, entity_ids, pending.changed, now, held, is_everything=pending.is_everything
+    )
     linked = None if pending.is_everything else entity_ids
     metrics = {
         "findings_opened": findings.opened,
         "findings_updated": findings.updated,
         "findings_resolved": findings.resolved,
         "signals_opened": await evaluate_signals(
-            tx, work.sync_id, now, findings.groups, pending.changed, linked
+            tx, work.sync_id, now, findings.groups, pending.changed, linked, exposed
         ),
     }
     changed_ids = set().union(*pending.changed.values())

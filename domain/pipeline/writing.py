@@ -8,6 +8,7 @@ from sqlalchemy import func, insert
 from domain.authority.projection import PathChanges, write_paths
 from domain.pipeline import invariants
 from domain.pipeline.safety.holding import Blocked, Settled, update_holds
+from domain.registry.graph import EdgeType
 from domain.store.entity import Change
 from domain.store.plan import Plan
 from domain.store.writer import write
@@ -27,9 +28,11 @@ async def project(
     async with invariants.paths_add_up(tx, plan.stamp.sync_id, paths):
         await write_paths(tx, plan.stamp, paths)
     released = await update_holds(tx, plan.stamp, settled, blocked)
-    changed = defaultdict(list)
+    changed: defaultdict[str, list[str]] = defaultdict(list)
     for key, (_, after) in plan.entities.items():
         changed[after.type].append(key)
+    if any(edge.type == EdgeType.HOLDS_DATA_OF for edge in plan.changes.edges):
+        changed.setdefault("resource", [])  # which has data links worked out again
     outdated = linked.union(paths.subjects, released, changed.get("account", ()))
     await mark_outdated(tx, outdated, changed, plan.stamp.sync_id)
 

@@ -13,6 +13,7 @@ from domain.signals.signals import Signal, SignalFilter, SignalOrder, SignalStat
 from domain.signals.trigger import Limits, Trigger
 from domain.signals.triggers.cluster import SIGNAL_CLUSTER
 from domain.signals.triggers.connectors import DELETION_HELD, STALE_DATA, SYNC_FAILED
+from domain.signals.triggers.exposure import DATA_EXPOSED
 from domain.signals.triggers.figures import ARR_CHANGE, HEALTH_DROP
 from domain.signals.triggers.findings import FINDING_OPENED
 from domain.signals.triggers.overdue import DEAL_STALLED, GOAL_AT_RISK, INVOICE_OVERDUE
@@ -53,6 +54,7 @@ AGENTS = (
     Agent("collections", "Watches money that is owed.", (INVOICE_OVERDUE,)),
     Agent("data_quality", "Watches the connectors.", (STALE_DATA, SYNC_FAILED, DELETION_HELD)),
     Agent("access", "Announces serious findings.", (FINDING_OPENED,)),
+    Agent("exposure", "Tells account managers whose data is at risk.", (DATA_EXPOSED,)),
     Agent("escalation", "Watches the other agents' signals.", (SIGNAL_CLUSTER,)),
 )
 

@@ -6,10 +6,11 @@ from datetime import datetime
 from sqlalchemy import select
 
 from domain.findings.groups import Group, GroupFilter, list_groups
+from domain.severity import Severity
 from domain.signals import backlogs
 from domain.signals.accounts import load_account_facts
 from domain.signals.clusters import load_cluster_facts
-from domain.signals.facts import ConnectorFacts
+from domain.signals.facts import ConnectorFacts, ExposureFacts
 from domain.signals.ledger import Firing, Ledger
 from domain.signals.records import load_record_facts, signalled_records
 from domain.signals.relations import IS_SHARED, accounts_of
@@ -19,6 +20,7 @@ from domain.signals.triggers import (
     ACCOUNT_TRIGGERS,
     CLUSTER_TRIGGERS,
     CONNECTOR_TRIGGERS,
+    EXPOSURE_TRIGGERS,
     GROUP_TRIGGERS,
     RECORD_TRIGGERS,
 )
@@ -26,7 +28,7 @@ from domain.signals.triggers.connectors import STALE_DATA, stale_from
 from domain.signals.triggers.figures import ARR_CHANGE, HEALTH_DROP
 from domain.signals.triggers.of_entities import ENTITY_TRIGGERS
 from domain.tenancy.visibility import EVERYTHING
-from models.bulk import batches
+from models.bulk import batches, select_among
 from models.database import Transaction
 from models.spine import entities
 
@@ -64,6 +66,16 @@ async def judge_groups(ledger: Ledger, groups: Sequence[Group] | None) -> None:
         groups = list(map(active.build, await ledger.tx.all(active.statement)))
     facts = {Subject(group.id, group.cause_id): group for group in groups}
     await ledger.settle(GROUP_TRIGGERS, subject_ids, ledger.fire(GROUP_TRIGGERS, facts))
+
+
+async def judge_exposure(ledger: Ledger, exposed: Mapping[str, Severity]) -> None:
+    """`exposed` has every account that a finding touches, with the worst of them."""
+    named = select(*entities.c["id", "name"]).where(IS_SHARED)
+    facts = {
+        Subject(key, key, key): ExposureFacts(name, exposed[key])
+        for key, name in await select_among(ledger.tx, named, entities.c.id, exposed)
+    }
+    await ledger.settle(EXPOSURE_TRIGGERS, None, ledger.fire(EXPOSURE_TRIGGERS, facts))
 
 
 async def judge_connectors(ledger: Ledger, connectors: Sequence[ConnectorFacts]) -> datetime | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from domain.severity import Severity
 from domain.store.entity import Entity
 
 
@@ -46,6 +47,13 @@ class RecordFacts:
 
     record: Entity
     account_name: str | None = None
+
+
+class ExposureFacts(NamedTuple):
+    """All that crosses from the access graph to those who may not see it."""
+
+    account_name: str
+    worst: Severity
 
 
 class Failure(NamedTuple):

@@ -25,6 +25,7 @@ class SituationKind(StrEnum):
     CHURN_RISK = "CHURN_RISK"
     RENEWAL_AT_RISK = "RENEWAL_AT_RISK"
     DATA_INCIDENT = "DATA_INCIDENT"
+    EXPOSURE = "EXPOSURE"
 
     @property
     def label(self) -> str:
@@ -70,6 +71,7 @@ _RULES = (
     _Rule(SituationKind.CHURN_RISK, _CHURN_SIGNS),
     _Rule(SituationKind.RENEWAL_AT_RISK, _CHURN_SIGNS, "renewal_approaching"),
     _Rule(SituationKind.DATA_INCIDENT, ("sync_failed", "stale_data", "deletion_held")),
+    _Rule(SituationKind.EXPOSURE, (*_CHURN_SIGNS, "renewal_approaching"), "data_exposed"),
 )
 
 

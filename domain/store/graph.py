@@ -92,8 +92,9 @@ class Graph:
             if connector_id != planner or edge not in planned:
                 said[edge][connector_id] = properties
         for edge, written in planned.items():
-            if written is not None and planner and getattr(edge, end) in ids:
-                said[edge][planner] = written
+            is_access = written is not None and edge.type != EdgeType.HOLDS_DATA_OF
+            if is_access and planner and getattr(edge, end) in ids:
+                said[edge][planner] = written or {}
         return {edge: by_connector[min(by_connector)] for edge, by_connector in said.items()}
 
 
@@ -102,5 +103,7 @@ def _edges_by(end: str, *, is_current: bool) -> AnySelect:
     return (
         select(*EDGE_KEY, edges.c.connector_id, edges.c.properties)
         .where(valid(edges, None if is_current else bindparam("as_of")), among_given(edges.c[end]))
+        # Accounts are no part of authority, and a pack must tell nothing of them.
+        .where(edges.c.type != EdgeType.HOLDS_DATA_OF)
         .order_by(edges.c.connector_id)
     )

@@ -10,6 +10,7 @@ from domain.hitl.actions import ActionState
 from resolvers.context import Info
 from resolvers.entities.interface import Entity
 from resolvers.entities.objects import find_entity
+from resolvers.exposure.customers import HIDDEN, Exposure, exposure_of_findings
 from resolvers.fields import expose, resolver, stored
 from resolvers.hitl.item import HitlItem
 
@@ -80,6 +81,11 @@ class ActionProposal(HitlItem):
     @resolver("The finding that it cites.")
     def finding_id(self) -> strawberry.ID | None:
         return strawberry.ID(self.record.preview["finding_id"])
+
+    @resolver(f"The customers that its finding touches now, if it cites one. {HIDDEN}")
+    async def exposure(self, info: Info) -> Exposure | None:
+        cited = self.record.preview["finding_id"]
+        return await exposure_of_findings(info, cited) if cited else None
 
     @resolver("How far it has come.")
     async def state(self, info: Info) -> ActionState:

@@ -2,6 +2,7 @@
 
 import strawberry
 
+from domain.hitl.items import UNDECIDED
 from domain.pipeline.disclosure import seen_breakers
 from domain.pipeline.safety.breakers import Breaker
 from domain.pipeline.safety.holds import list_held_entities
@@ -9,6 +10,7 @@ from resolvers.connections import After, Connection, First
 from resolvers.context import Info
 from resolvers.entities.interface import Entity, TypeCount
 from resolvers.entities.objects import entity_object
+from resolvers.exposure.customers import HIDDEN, Exposure, exposure_of_hold
 from resolvers.fields import given, resolver
 from resolvers.hitl.item import HitlItem
 from resolvers.syncs.details import BreakerReading
@@ -45,6 +47,13 @@ class DeletionHold(HitlItem):
             edges_removed=shown["edges_removed"],
             authority_paths_removed=shown["authority_paths_removed"],
         )
+
+    @resolver(
+        "The customers that would go, or lose a record, a data link or a path to their data."
+        f" Null once it is closed. {HIDDEN}"
+    )
+    def exposure(self, info: Info) -> Exposure | None:
+        return exposure_of_hold(info, self.record.id) if self.record.status in UNDECIDED else None
 
     @resolver("The entities that approval would remove.")
     async def held_entities(

@@ -8,6 +8,7 @@ from domain.severity import Severity
 from resolvers.context import Info
 from resolvers.entities.interface import Entity
 from resolvers.entities.objects import get_entity
+from resolvers.exposure.customers import HIDDEN, Exposure, exposure_of_findings
 from resolvers.fields import given, resolver
 from resolvers.hitl.item import HitlItem
 
@@ -33,6 +34,11 @@ class _Proposal(HitlItem):
             )
             for one in self.record.preview["findings"]
         ]
+
+    @resolver(f"The customers that those findings touch now. {HIDDEN}")
+    async def exposure(self, info: Info) -> Exposure | None:
+        ids = (one["id"] for one in self.record.preview["findings"])
+        return await exposure_of_findings(info, *ids)
 
 
 @strawberry.type(description="A request to live with some findings for a while.")

@@ -9,6 +9,7 @@ WEIGHTS = {
     "Query.auditVerification": 100_000,
     "Query.canAccess": 5_000,
     "Query.whoCanReach": 5_000,
+    "ExposureConnection.total": 5_000,
     "Query.dashboards": 5_000,
     "Query.mergePreview": 5_000,
     "Mutation.signUp": _PASSWORD_HASH,

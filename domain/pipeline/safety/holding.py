@@ -11,7 +11,7 @@ from domain.hitl.lifecycle import Content, close_item, open_item, revise_item
 from domain.ids import digest
 from domain.pipeline.safety.breakers import Breaker
 from domain.pipeline.safety.holds import Hold, close_holds, load_open_holds, save_hold
-from domain.registry.graph import GRAPH_TYPE_NAMES
+from domain.registry.graph import GRAPH_TYPE_NAMES, EdgeType
 from domain.store.edges import EdgeKey
 from domain.store.entity import Change
 from domain.store.plan import make_plan
@@ -123,6 +123,8 @@ async def _previewed(tx: Transaction, stamp: Stamp, hold: Hold) -> Hold:
     paths = await plan_paths(tx, plan, also=hold.subject_ids)
     removed = [new for _, new in plan.entities.values() if new.change == Change.REMOVED]
     touched = {new.type for _, new in plan.entities.values()}
+    if any(edge.type == EdgeType.HOLDS_DATA_OF for edge in hold.removals.edges):
+        touched.add("account")
     is_graph = hold.removals.edges or paths.subjects or touched & GRAPH_TYPE_NAMES
     entity_ids, path_ids = (
         sorted(one.id for one in removed),

@@ -8,6 +8,7 @@ from domain.outbox.alarms import set_alarm
 from domain.outbox.queue import JobKind
 from domain.pipeline.signalling.connectors import load_connector_facts, load_horizons
 from domain.pipeline.work import Work
+from domain.severity import Severity
 from domain.signals import evaluation
 from domain.signals.agents import load_agents
 from domain.signals.ledger import Ledger
@@ -23,6 +24,7 @@ async def evaluate_signals(
     groups: Sequence[Group],
     changed: Mapping[str, Collection[str]],
     linked: Collection[str] | None,
+    exposed: Mapping[str, Severity] | None,
 ) -> int:
     """With no `linked`, it judges everything. Returns how many signals it opened."""
     ledger = Ledger(tx, await load_agents(tx), now)
@@ -34,6 +36,8 @@ async def evaluate_signals(
     else:
         await evaluation.judge_entities(ledger, horizons, changed, linked)
         await evaluation.judge_groups(ledger, groups)
+    if exposed is not None:
+        await evaluation.judge_exposure(ledger, exposed)
     await evaluation.judge_clusters(ledger, is_all=linked is None)
     await _watch_the_clock(ledger, snooze_ends_at)
     await ledger.close(sync_id, is_full=linked is None)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import takewhile
 
+from domain.authority.overlap import outline
 from domain.ids import digest
 from domain.registry.graph import EdgeType
 from domain.sources.aws.arn import Key, iam_key, without_path
@@ -12,7 +13,6 @@ from domain.sources.aws.canvas import Canvas
 from domain.sources.aws.evaluation import Caller, evaluate
 from domain.sources.aws.objects import Object
 from domain.sources.aws.rules import Rule, depends_on_caller
-from domain.sources.aws.selection import outline
 from domain.sources.aws.trust import ASSUME_ROLE, aws_principals, statements_on
 from domain.sources.decision import Verdict
 from domain.sources.scan import Ref

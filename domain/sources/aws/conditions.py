@@ -8,9 +8,9 @@ from decimal import Decimal
 from ipaddress import ip_address, ip_network
 from typing import Any
 
+from domain.authority.overlap import outline
 from domain.authority.patterns import matches
 from domain.sources.aws.context import Context
-from domain.sources.aws.selection import outline
 
 Condition = Mapping[str, Mapping[str, tuple[str, ...]]]
 _Comparison = Callable[[str, str], bool]  # of a pattern from the policy and the request's value

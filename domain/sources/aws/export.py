@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from domain.errors import UnreadableFile
 from domain.sources.aws import cloudtrail, iam_outputs, workload_outputs
 from domain.sources.aws.objects import Export
+from domain.sources.aws.tagged_resources import TaggedResource
 from domain.sources.kubernetes.places import misshapen, placed
 from domain.sources.upload import Upload
 
@@ -40,6 +41,7 @@ _SECTIONS = {
     "Reservations": _Section(workload_outputs.Reservation, "Instances", is_whole=True),
     "services": _Section(workload_outputs.Service, "serviceArn"),
     "association": _Section(workload_outputs.PodIdentity, "associationArn"),
+    "ResourceTagMappingList": _Section(TaggedResource, "ResourceARN"),
     "Records": _Section(cloudtrail.Event, "eventTime"),
     "Events": _Section(cloudtrail.LookedUpEvent, "CloudTrailEvent"),
 }
@@ -56,6 +58,7 @@ _SINGLES: dict[tuple[str, ...], type[_Item]] = {
     ("serviceArn",): workload_outputs.Service,
     ("taskDefinition",): workload_outputs.TaskDefinition,
     ("ReservationId", "Instances"): workload_outputs.Reservation,
+    ("ResourceARN", "Tags"): TaggedResource,
     ("eventSource", "eventTime"): cloudtrail.Event,
     ("CloudTrailEvent",): cloudtrail.LookedUpEvent,
 }
@@ -63,7 +66,7 @@ _NAMES_ONLY = {
     "serviceArns": "ecs describe-services",
     "taskDefinitionArns": "ecs describe-task-definition",
 }
-_MORE_PAGES = ("IsTruncated", "Marker", "NextMarker", "NextToken", "nextToken")
+_MORE_PAGES = ("IsTruncated", "Marker", "NextMarker", "NextToken", "nextToken", "PaginationToken")
 _CLI_ERROR = re.compile(rb"\s*+(?:aws: \[ERROR\]: )?An error occurred \(([\w.]{1,60})\)")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from domain.authority.wording import enumerate_some
 from domain.registry.graph import GRAPH_TYPE_NAMES, EdgeType
+from domain.sources.aws import tagged_resources
 from domain.sources.aws.arn import Key
 from domain.sources.aws.canvas import Canvas
 from domain.sources.aws.chains import Chains
@@ -25,6 +26,8 @@ def build_graph(source: str, objects: Mapping[Key, Object], account: str | None)
             canvas.stored("role", item)
         elif item.key.kind == "AccessKey":
             _access_key(canvas, item, account)
+        elif item.key.kind == tagged_resources.KIND:
+            tagged_resources.draw_resource(canvas, item, account)
     _principals(canvas, objects)
     Workloads(canvas, objects).draw()
     return Scan(

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from domain.authority.overlap import contains
 from domain.authority.wording import enumerate_some
 from domain.ids import digest
 from domain.registry.graph import EdgeType
@@ -14,7 +15,7 @@ from domain.sources.aws.context import Context
 from domain.sources.aws.evaluation import Caller
 from domain.sources.aws.grants import Grant, Limits, grants_of
 from domain.sources.aws.rules import Attachment, Directory, Entitlements, Rule
-from domain.sources.aws.selection import EVERYTHING, contains
+from domain.sources.aws.selection import EVERYTHING
 from domain.sources.scan import Ref
 
 _MODEL_ACTIONS = (

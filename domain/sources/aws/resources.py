@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from domain.authority.overlap import contains, outline, overlap
 from domain.sources.aws.arn import split_arn
-from domain.sources.aws.selection import contains, outline, overlap
 
 _LEVELS = {
     "secretsmanager": ("restricted", "Secrets Manager secrets"),

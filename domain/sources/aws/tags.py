@@ -1,4 +1,4 @@
-"""The tags that are kept: those that name an owner, and `Name`."""
+"""The tags of identities and workloads that are kept: those that name an owner, and `Name`."""
 
 from typing import Annotated, Any
 
@@ -16,12 +16,17 @@ def _as_label(key: str) -> str:
     return key.replace(":", "/")
 
 
-def _kept(tags: Any) -> Any:
+def as_mapping(tags: Any) -> Any:
     """Services write a mapping, or a list of pairs in either letter case."""
     if isinstance(tags, list):
         if not all(isinstance(tag, dict) for tag in tags):
             raise PydanticCustomError("tags", "expected tags, each with a key and a value")
         tags = {str(t.get("Key", t.get("key"))): t.get("Value", t.get("value")) for t in tags}
+    return tags
+
+
+def _kept(tags: Any) -> Any:
+    tags = as_mapping(tags)
     if not isinstance(tags, dict):
         return tags
     return {key: tags[key] for key in sorted(tags) if key == "Name" or names_owner(_as_label(key))}

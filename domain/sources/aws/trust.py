@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from domain.authority.overlap import contains, overlap
 from domain.authority.patterns import quote
 from domain.sources.aws.arn import Key, account_named, iam_key, without_path
 from domain.sources.aws.conditions import is_met
@@ -11,7 +12,6 @@ from domain.sources.aws.context import Context, from_policy
 from domain.sources.aws.objects import Object
 from domain.sources.aws.policy import Statement
 from domain.sources.aws.rules import actions_of
-from domain.sources.aws.selection import contains, overlap
 
 ASSUME_ROLE = "sts:AssumeRole"
 _WITH_TOKEN = "sts:AssumeRoleWithWebIdentity"

@@ -18,7 +18,7 @@ from domain.sources.entra.objects import (
     Profile,
     Registered,
 )
-from domain.sources.entra.scopes import resource_group_of
+from domain.sources.entra.scopes import Plane, resource_group_of
 from domain.sources.entra.shapes import GROUP, SERVICE_PRINCIPAL
 from domain.sources.entra.stripping import USER_ASSIGNED
 from domain.sources.entra.tags import tagged_owners
@@ -66,7 +66,7 @@ class IdentityGraph:
                 case AzureResource():
                     self._resource(item)
                 case Container():
-                    self.drawing.object("resource", item)
+                    self.drawing.object("resource", item, patterns=self._patterns(item))
                 case LastSignIn() if not self.tenant.find(item.id):
                     self.drawing.kept[self._holder(item.id)].append(item)
         self._owner_edges()
@@ -158,7 +158,10 @@ class IdentityGraph:
         always_runs = item.type.lower() in _WORKLOAD_TYPES
         named: dict[str, Any] = {"name": item.name, "subtype": item.type, "tags": item.tags}
         named["namespace"] = resource_group_of(item.id).rpartition("/")[2]
-        ref = self.drawing.object("workload" if always_runs else "resource", item, **named)
+        if always_runs:
+            ref = self.drawing.object("workload", item, **named)
+        else:
+            ref = self.drawing.object("resource", item, patterns=self._patterns(item), **named)
         is_identity = item.type.lower() == USER_ASSIGNED
         if item.identities and not (always_runs or is_identity):
             ref = self.drawing.ref(f"Workload{item.id}")
@@ -170,6 +173,9 @@ class IdentityGraph:
                 self.drawing.edge(EdgeType.RUNS_AS, ref, holder)
             if identity.resource_id == item.id:
                 self._tagged_owners(holder, item)
+
+    def _patterns(self, item: AzureResource | Container) -> list[str]:
+        return self.tenant.tree.patterns(Plane.CONTROL, item.id)
 
     def _tagged_owners(self, owned: Ref, item: AzureResource) -> None:
         owners = tagged_owners("resource", item.name, item.tags)

@@ -1,8 +1,9 @@
-"""The tags of Azure resources that name an owner or classify data."""
+"""The tags of Azure resources that name an owner or a customer, or classify data."""
 
 import re
 
 from domain.registry.graph import SENSITIVITIES
+from domain.sources.customer_tags import names_customer
 from domain.sources.kubernetes.objects import Object
 from domain.sources.kubernetes.owners import Owner, names_owner, owners_of
 
@@ -11,7 +12,7 @@ _LEVELS = {level: level for level in SENSITIVITIES} | {"highly confidential": "r
 
 
 def is_kept(key: str) -> bool:
-    return names_owner(key) or _CLASSIFIES.fullmatch(key) is not None
+    return names_owner(key) or names_customer(key) or _CLASSIFIES.fullmatch(key) is not None
 
 
 def classification(tags: dict[str, str]) -> str | None:

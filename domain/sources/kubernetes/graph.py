@@ -6,6 +6,7 @@ from typing import Any
 from domain.authority.patterns import quote
 from domain.errors import TooLarge
 from domain.registry.graph import GRAPH_TYPE_NAMES, EdgeType
+from domain.sources.customer_tags import customer_tags
 from domain.sources.kubernetes import rbac
 from domain.sources.kubernetes.cloud import CLOUD_ANNOTATIONS, claims_of
 from domain.sources.kubernetes.hosts import egress
@@ -73,7 +74,7 @@ class GraphBuilder:
     def _namespace(self, item: Object) -> None:
         # The API server puts a request for a Namespace inside that namespace.
         targets = (resource_target("", "namespaces", "", item.name, at) for at in (item.name, ""))
-        self._object(item.key, patterns=list(map(quote, targets)))
+        self._object(item.key, patterns=list(map(quote, targets)), tags=customer_tags(item.labels))
 
     def _account(self, item: Object) -> None:
         account = self._object(item.key)
@@ -172,14 +173,14 @@ class GraphBuilder:
         item = self.objects.get(key)
         annotations = item.annotations if item else {}
         ref = self._ref(key)
+        claims = {name: annotations[name] for name in CLOUD_ANNOTATIONS if name in annotations}
         properties = _filled(
             name=key.name,
             subtype=key.kind,
             namespace=key.namespace,
             created_at=item and item.created_at,
-            tags={name: annotations[name] for name in CLOUD_ANNOTATIONS if name in annotations},
             platform_managed=key in self.managed,
-            **particular,
+            **{"tags": claims} | particular,
         )
         node_type = _NODE_TYPES.get(key.kind, "workload")
         document = item.document() if item else None

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from domain.sources.customer_tags import names_customer
 from domain.sources.kubernetes.managed import MANAGED_LABELS
 from domain.sources.kubernetes.metadata import Item
 from domain.sources.kubernetes.objects import (
@@ -106,7 +107,9 @@ def strip(kind: str, raw: Mapping[str, Any]) -> Object | None:
         "labels": {
             key: value
             for key, value in metadata.labels.items()
-            if names_owner(key) or key in MANAGED_LABELS
+            if names_owner(key)
+            or key in MANAGED_LABELS
+            or (kind == "Namespace" and names_customer(key))
         },
         "annotations": metadata.annotations,
         "controller": controller,

@@ -26,6 +26,7 @@ from domain.sources.records.choices import (
 )
 from domain.sources.records.delimited import read_delimited
 from domain.sources.records.kinds import chosen_type, record_types
+from domain.sources.records.link_lists import is_link_list
 from domain.sources.records.mapping import NoRecords, Settled, settle
 from domain.sources.records.objects import read_objects
 from domain.sources.records.own_exports import by_provenance
@@ -46,6 +47,9 @@ def _accept(upload: Upload, choices: Choices) -> Accepted | None:
         return None
     limited = (replace(one, rows=partial(_within_limits, upload, one)) for one in contents.sheets)
     sheets = [one for sheet in limited for one in by_provenance(sheet, choices.schema)]
+    if not choices.type and all(map(is_link_list, sheets)):
+        cause = "it says whose data each resource holds, so import it with `spine link`"
+        raise UnreadableFile(upload.name, f"{cause}. If its rows are records, give --type")
     settled, skipped = _settle_each(sheets, choices)
     notes = {"gaps": [*contents.gaps, *skipped], "warnings": contents.warnings}
     accepted, count = [], 0

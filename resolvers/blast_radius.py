@@ -8,7 +8,7 @@ import strawberry
 
 from domain.authority.actions import any_elevated
 from domain.errors import Invalid
-from domain.findings import exposure
+from domain.findings import blast_radius
 from domain.pipeline.questions import check_target
 from domain.store.entities import load_entities
 from domain.store.surroundings import list_named
@@ -21,7 +21,7 @@ from resolvers.fields import about, given, option, resolver, stored
 
 @strawberry.type(description="What one subject could do to something, and whether it did.")
 class Access:
-    record: strawberry.Private[exposure.Exposure]
+    record: strawberry.Private[blast_radius.Access]
     as_of: strawberry.Private[datetime | None]
 
     last_used_at: datetime | None = stored("When logs last show it using this. See `loggedSince`.")
@@ -59,7 +59,7 @@ class Access:
 
 async def _connection(
     info: Info,
-    found: Mapping[str, exposure.Exposure],
+    found: Mapping[str, blast_radius.Access],
     as_of: datetime | None,
     first: int,
     after: str | None,
@@ -72,7 +72,7 @@ async def _connection(
 
 @strawberry.type(description="All that a workload or an identity could reach.")
 class BlastRadius:
-    found: strawberry.Private[Mapping[str, exposure.Exposure]]
+    found: strawberry.Private[Mapping[str, blast_radius.Access]]
     as_of: strawberry.Private[datetime | None]
 
     resource_count: int = given("Resources that it could reach. A pattern counts once.")
@@ -88,7 +88,7 @@ class BlastRadius:
 
 
 async def blast_radius_of(info: Info, subject: Entity) -> BlastRadius:
-    found = await info.context.load(exposure.reached_by, subject.record.id, subject.as_of) or {}
+    found = await info.context.load(blast_radius.reached_by, subject.record.id, subject.as_of) or {}
     each = found.values()
     return BlastRadius(
         found=found,
@@ -109,7 +109,7 @@ class WhoCanReachInput:
 
 
 @strawberry.type
-class ExposureQueries:
+class BlastRadiusQueries:
     @resolver("The workloads, and identities without one, that could reach it, wildcards included.")
     async def who_can_reach(
         self,
@@ -126,7 +126,7 @@ class ExposureQueries:
         async with info.context.transaction() as tx:
             if input.target and not input.resource_id:
                 targets = [await check_target(tx, system, input.target)]
-            found = await exposure.who_reaches(
+            found = await blast_radius.who_reaches(
                 tx, info.context.visibility, system, targets, input.action, input.resource_id
             )
         return await _connection(info, found, None, first, after)

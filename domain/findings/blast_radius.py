@@ -25,7 +25,7 @@ from models.spine import entities
 _AWS_SERVICE = re.compile(r"arn:[^:]+:([\w-]+):")
 
 
-class Exposure(NamedTuple):
+class Access(NamedTuple):
     subject: Entity
     reaches: Sequence[Reach]
     last_used_at: datetime | None
@@ -34,14 +34,14 @@ class Exposure(NamedTuple):
 
 async def reached_by(
     tx: Transaction, visibility: Visibility, subject_ids: Collection[str], as_of: datetime | None
-) -> dict[str, dict[str, Exposure]]:
+) -> dict[str, dict[str, Access]]:
     """For each subject, by resource."""
     if not visibility.sees_graph:
         return {}
     subjects = await load_subjects(tx, subject_ids, as_of or await next_moment(tx))
     return {
         subject_id: {
-            key: _exposure(facts, reaches, facts.uses) for key, reaches in facts.by_resource.items()
+            key: _access(facts, reaches, facts.uses) for key, reaches in facts.by_resource.items()
         }
         for subject_id, facts in subjects.facts.items()
     }
@@ -54,7 +54,7 @@ async def who_reaches(
     targets: Sequence[str],
     action: str | None,
     resource_id: str | None = None,
-) -> dict[str, Exposure]:
+) -> dict[str, Access]:
     """By workload, or identity without one: through that resource, or a pattern that covers it."""
     if not visibility.sees_graph:
         return {}
@@ -73,7 +73,7 @@ async def who_reaches(
         )
         if reaches := [reach for reach in narrowed if reach.grants]:
             uses = (use for use in facts.uses if _is_about(use, targets, action, resource_id))
-            found[key] = _exposure(facts, reaches, uses)
+            found[key] = _access(facts, reaches, uses)
     return found
 
 
@@ -134,11 +134,11 @@ def _is_about(
     return is_on and (action is None or covers_action([action], use.action))
 
 
-def _exposure(facts: Facts, reaches: Sequence[Reach], uses: Iterable[Use]) -> Exposure:
+def _access(facts: Facts, reaches: Sequence[Reach], uses: Iterable[Use]) -> Access:
     times = (
         use.last_at for use in uses if use.used_authority and any(one.shows(use) for one in reaches)
     )
     periods = list(map(facts.logged_on, reaches))
-    return Exposure(
+    return Access(
         facts.entity, reaches, max(times, default=None), periods[0] if all(periods) else None
     )
