@@ -101,7 +101,13 @@ async def test_a_tag_rule_and_wildcards_on_each_platform(acme):
         )
         for one in found
     } == {
-        **{"exact": "a", "any-bucket": "a", "admin": "ab", "fenced": "b", "tables": "b"},
-        **{"blob-reader": "c", "contributor": "c"},
-        **{"inside": "d", "one-secret": "d"},
+        "exact": "a",
+        "any-bucket": "a",
+        "admin": "ab",
+        "fenced": "b",
+        "tables": "b",
+        "blob-reader": "c",
+        "contributor": "c",
+        "inside": "d",
+        "one-secret": "d",
     }
