@@ -41,6 +41,7 @@ from resolvers.history import EntityVersion, TimelineEntry, entity_version
 from resolvers.hitl.merge_candidate import MergeCandidate
 from resolvers.knowledge.documents import Document
 from resolvers.memories.memory import Memory
+from resolvers.memories.suggestions import SuggestedChange, suggested_changes
 from resolvers.merges import Merge
 from resolvers.paths import AuthorityPath
 from resolvers.signals import Signal, SignalConnection
@@ -90,6 +91,13 @@ class Entity360:
     ) -> Connection[Document]:
         plan = (list_documents_about,)
         return await self._page(info, plan, lambda one: Document(record=one), first, after)
+
+    @resolver(
+        "Values that its context and memories state, and that are newer than the truth and differ"
+        " from it. Plain rules find them, and miss many. Empty with `asOf`."
+    )
+    async def suggested_changes(self, info: Info) -> list[SuggestedChange]:
+        return [] if self.entity.as_of else await suggested_changes(info, self.entity.record.id)
 
     @resolver("Its goals, by name.")
     async def goals(self, info: Info, first: First = 20, after: After = None) -> Connection[Goal]:

@@ -48,6 +48,7 @@ from resolvers.knowledge.mutations import DocumentMutations
 from resolvers.limits.screening import screen
 from resolvers.memories.memory import MemoryQueries
 from resolvers.memories.mutations import MemoryMutations
+from resolvers.memories.suggestions import ContextMutations
 from resolvers.merges import MergeMutations, MergeQueries
 from resolvers.node import NodeQueries
 from resolvers.paths import PathQueries
@@ -133,6 +134,7 @@ class Mutation(
     RecordMutations,
     DocumentMutations,
     MemoryMutations,
+    ContextMutations,
     MergeMutations,
     DefinitionMutations,
     HitlMutations,

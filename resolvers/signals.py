@@ -32,6 +32,7 @@ from resolvers.fields import (
     subscription,
 )
 from resolvers.findings import FindingGroup, find_group
+from resolvers.memories.memory import Memory, find_memory
 
 expose(
     SignalStatus,
@@ -100,6 +101,10 @@ class Signal(Node):
     @resolver("The findings that it announces, if it does.")
     async def finding_group(self, info: Info) -> FindingGroup | None:
         return await find_group(info, self.record.evidence.get("finding_group_id"))
+
+    @resolver("For a `memory_conflict`: the memory, while it is shared.")
+    async def memory(self, info: Info) -> Memory | None:
+        return await find_memory(info, self.record.evidence.get("memory_id"))
 
     @resolver("What the caller could propose about it, while it is open.")
     async def suggested_actions(self, info: Info) -> list[SuggestedAction]:

@@ -87,6 +87,10 @@ def _action(item: Json) -> Iterator[tuple[str, str]]:
     yield from (("", f"{name}: {_spell(value)}") for name, value in parameters if value is not None)
     if item["before"] is not None:
         yield "Replaces", _spell(item["before"])
+    if cited := item["citation"]:
+        yield "Quotes", cited["quote"]
+        source = cited["source"]["id"] if cited["source"] else "one that you cannot open"
+        yield "Source", f"{source} ({cited['status'].lower()})"
 
 
 def _memory(item: Json) -> Iterator[tuple[str, str]]:

@@ -18,6 +18,7 @@ from domain.hitl.decisions import HitlDecision, check_comment, decide
 from domain.hitl.items import HitlChange, Item
 from domain.hitl.lifecycle import change_item
 from domain.ids import digest
+from domain.memories.citations import check_citation
 from domain.outbox.queue import JobKind, enqueue
 from domain.tenancy.members import Member
 from domain.tenancy.roles import Ability
@@ -35,6 +36,7 @@ async def approve_action(
     if member.role not in policy.approver_roles:
         roles = ", ".join(policy.approver_roles)
         raise Forbidden(f"its policy lets only these roles approve: {roles}", field="decision")
+    await check_citation(tx, item)
     approvers = await _approvers(tx, member, item)
     is_last = len(approvers | {member.user_id}) >= policy.approvals
     if member.user_id in approvers and not is_last:

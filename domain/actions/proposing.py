@@ -16,6 +16,7 @@ from domain.hitl.actions import ActionState, Preview, change_run, load_runs
 from domain.hitl.decisions import check_reason
 from domain.hitl.items import HitlChange, HitlKind, HitlStatus, Item, lock_items
 from domain.hitl.lifecycle import PROPOSAL_LIFETIME, Content, change_item, open_item, revise_item
+from domain.memories.citations import Quote, cite
 from domain.registry.graph import GRAPH_TYPE_NAMES
 from domain.signals.signals import load_signals, reveals_of
 from domain.store.entities import load_survivors
@@ -38,6 +39,7 @@ class Proposal:
     entity_id: str | None = None
     signal_id: str | None = None
     finding_id: str | None = None
+    quote: Quote | None = None
 
 
 async def propose(tx: Transaction, member: Member, proposal: Proposal) -> Item:
@@ -56,7 +58,9 @@ async def revise(
     item = await _own(tx, member, id)
     shown = cast(Preview, item.preview)
     about = (shown["entity_id"], shown["signal_id"], shown["finding_id"])
-    proposal = Proposal(shown["action"], parameters, reason or shown["reason"], *about)
+    cited = shown["citation"]
+    quote = Quote(cited["source_id"], cited["quote"], may_disclose=True) if cited else None
+    proposal = Proposal(shown["action"], parameters, reason or shown["reason"], *about, quote)
     revised = await revise_item(tx, item, await _content(tx, member, proposal))
     if revised.revision != item.revision:
         await change_run(tx, id, state=ActionState.PROPOSED, **NO_TOKEN)
@@ -92,6 +96,8 @@ async def _content(tx: Transaction, member: Member, proposal: Proposal) -> Conte
     member.require(Ability.EDIT)
     check_reason(proposal.reason)
     reveals, concerned_id = await _evidence(tx, member, proposal)
+    citation, quoted = await cite(tx, member, proposal.quote) if proposal.quote else (None, ())
+    reveals.update(quoted)
     entity = await _entity(tx, member, proposal.entity_id or concerned_id)
     occasion = Occasion(tx, member, entity)
     action = await read_action(proposal.action, proposal.parameters).settled(occasion)
@@ -103,6 +109,7 @@ async def _content(tx: Transaction, member: Member, proposal: Proposal) -> Conte
         entity_id=entity.id if entity else None,
         signal_id=proposal.signal_id,
         finding_id=proposal.finding_id,
+        citation=citation,
         destination=await destination_of(action, occasion),
         before=entity.fields.get(field) if entity and field else None,
     )

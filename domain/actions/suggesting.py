@@ -16,6 +16,7 @@ from domain.findings.findings import Finding, FindingStatus
 from domain.findings.rules import ownership
 from domain.findings.triage import DISMISSED
 from domain.signals.signals import Signal, SignalStatus
+from domain.signals.triggers.memories import MEMORY_CONFLICT
 from domain.store.assertions import Assertion
 from domain.store.entities import load_entities
 from domain.store.entity import Entity
@@ -72,6 +73,7 @@ _REMEDIES = {
     "arr_change": _Remedy("Review the change"),
     "deal_stalled": _Remedy("Move on or close", UpdateField, "close_date"),
     "invoice_overdue": _Remedy("Chase the payment"),
+    "memory_conflict": _Remedy("Find out which is right"),
     "stale_data": _Remedy("Check the source"),
     "sync_failed": _Remedy("Repair the sync"),
     "deletion_held": _Remedy("Decide the hold"),
@@ -119,6 +121,9 @@ def _for_signal(signal: Signal, setting: Setting) -> Iterator[_Draft]:
     yield _Draft(CreateTask, _worded(f"{remedy.task}: {signal.title}", signal.explanation))
     if remedy.action and setting.entity:
         yield _Draft(remedy.action, {"field": remedy.field} if remedy.field else {})
+    if signal.kind == MEMORY_CONFLICT.kind:
+        said = signal.evidence
+        yield _Draft(UpdateField, {"field": said["field"], "value": said["remembered"]})
     for connector in setting.active(PostMessage):
         also_needs = () if _has_one_place(connector) else ("channel",)
         message = {"connector": connector.id, "text": signal.title[:LONGEST_LINE]}

@@ -35,6 +35,13 @@ class Destination(TypedDict):
     source_id: str | None  # of the record there
 
 
+class Citation(TypedDict):
+    source_id: str
+    quote: str
+    was_private: bool
+    stated_at: str
+
+
 class Preview(TypedDict):
     """All that is approved. A token is bound to the whole of it."""
 
@@ -44,6 +51,7 @@ class Preview(TypedDict):
     entity_id: str | None
     signal_id: str | None
     finding_id: str | None
+    citation: Citation | None
     destination: Destination | None  # None for the workspace
     before: Any  # the value that it would replace
 

@@ -10,6 +10,8 @@ from domain.registry.values import parser_for
 from domain.store.entity import Entity
 from domain.tenancy.members import Member
 
+_LOCAL_DIGITS = 7  # what is left of a phone number, with or without its prefixes
+
 
 class Claim(NamedTuple):
     field: str
@@ -30,11 +32,19 @@ class Claim(NamedTuple):
             return self.value["currency"] == other["currency"] and gap <= self.margin
         if kind in (Kind.NUMBER, Kind.INTEGER):
             return bool(abs(self.value - other) <= self.margin)
+        if kind is Kind.TEXT and self.field.endswith("phone"):
+            return _local_number(self.value) == _local_number(other)
         if kind in (Kind.TEXT, Kind.KEYWORD):
-            return words(self.value) == words(other)
+            said, held = words(self.value), words(other)
+            # In a sentence, "Dana" can stand for Dana Whitfield.
+            return said == held or (self.is_read and f" {said} " in f" {held} ")
         if kind is Kind.TEXT_LIST:
             return set(map(words, self.value)) == set(map(words, other))
         return bool(self.value == other)
+
+
+def _local_number(phone: str) -> str:
+    return "".join(filter(str.isdecimal, phone))[-_LOCAL_DIGITS:]
 
 
 def claimable_fields(entity_type: EntityType) -> dict[str, Field]:

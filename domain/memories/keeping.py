@@ -12,6 +12,7 @@ from domain.errors import Invalid, NotFound
 from domain.ids import Prefix
 from domain.memories.claims import Claim, read_claim
 from domain.memories.memories import Memory, MemoryKind, MemoryOrigin
+from domain.memories.prose.statements import read_statements, undisputed
 from domain.memories.sharing import after_change, end_sharing
 from domain.memories.sources import Source, SourceKind, load_sources
 from domain.memories.versions import lock_own, save_version
@@ -134,9 +135,14 @@ async def _with_subject(
 def _claim(
     member: Member, entity: Entity | None, text: str, given: GivenClaim | Unsaid | None
 ) -> Claim | None:
-    if given is UNSAID:
+    if given is not UNSAID:
+        return given and read_claim(member, entity, *given)
+    if entity is None:
         return None
-    return given and read_claim(member, entity, *given)
+    entity_type, currency = member.schema.types[entity.type], member.tenant.settings.currency
+    stated = undisputed(read_statements(entity_type, entity, text, currency))
+    seen = [claim for claim, _ in stated if member.visibility.sees(entity.type, claim.field)]
+    return seen[0] if len(seen) == 1 else None
 
 
 def _reveals(entity: Entity | None, claim: Claim | None) -> list[str]:

@@ -16,6 +16,7 @@ from domain.signals.triggers.connectors import DELETION_HELD, STALE_DATA, SYNC_F
 from domain.signals.triggers.exposure import DATA_EXPOSED
 from domain.signals.triggers.figures import ARR_CHANGE, HEALTH_DROP
 from domain.signals.triggers.findings import FINDING_OPENED
+from domain.signals.triggers.memories import MEMORY_CONFLICT
 from domain.signals.triggers.overdue import DEAL_STALLED, GOAL_AT_RISK, INVOICE_OVERDUE
 from domain.signals.triggers.renewal import RENEWAL_APPROACHING
 from domain.signals.triggers.silence import CONTEXT_GAP, ENGAGEMENT_DROP
@@ -53,6 +54,7 @@ AGENTS = (
     Agent("deals", "Watches the sales pipeline.", (DEAL_STALLED,)),
     Agent("collections", "Watches money that is owed.", (INVOICE_OVERDUE,)),
     Agent("data_quality", "Watches the connectors.", (STALE_DATA, SYNC_FAILED, DELETION_HELD)),
+    Agent("memory", "Holds what the team remembers against the records.", (MEMORY_CONFLICT,)),
     Agent("access", "Announces serious findings.", (FINDING_OPENED,)),
     Agent("exposure", "Tells account managers whose data is at risk.", (DATA_EXPOSED,)),
     Agent("escalation", "Watches the other agents' signals.", (SIGNAL_CLUSTER,)),

@@ -10,7 +10,7 @@ from domain.severity import Severity
 from domain.signals import backlogs
 from domain.signals.accounts import load_account_facts
 from domain.signals.clusters import load_cluster_facts
-from domain.signals.facts import ConnectorFacts, ExposureFacts
+from domain.signals.facts import ConflictFacts, ConnectorFacts, ExposureFacts
 from domain.signals.ledger import Firing, Ledger
 from domain.signals.records import load_record_facts, signalled_records
 from domain.signals.relations import IS_SHARED, accounts_of
@@ -22,6 +22,7 @@ from domain.signals.triggers import (
     CONNECTOR_TRIGGERS,
     EXPOSURE_TRIGGERS,
     GROUP_TRIGGERS,
+    MEMORY_TRIGGERS,
     RECORD_TRIGGERS,
 )
 from domain.signals.triggers.connectors import STALE_DATA, stale_from
@@ -84,6 +85,15 @@ async def judge_connectors(ledger: Ledger, connectors: Sequence[ConnectorFacts])
     await ledger.settle(CONNECTOR_TRIGGERS, None, ledger.fire(CONNECTOR_TRIGGERS, facts))
     times = (stale_from(one, ledger.limits(STALE_DATA)) for one in connectors)
     return min((at for at in times if at and at > ledger.now), default=None)
+
+
+async def judge_memories(ledger: Ledger, conflicts: Sequence[ConflictFacts]) -> None:
+    """Each has its own signal, so that one about a hidden field takes no other with it."""
+    facts = {}
+    for one in conflicts:
+        account_id = one.entity.id if one.entity.type == "account" else None
+        facts[Subject(one.memory_id, one.entity.id, account_id)] = one
+    await ledger.settle(MEMORY_TRIGGERS, None, ledger.fire(MEMORY_TRIGGERS, facts))
 
 
 async def judge_clusters(ledger: Ledger, *, is_all: bool) -> None:

@@ -76,6 +76,18 @@ class ConnectorFacts:
     held: HeldRemovals | None = None
 
 
+@dataclass(frozen=True)
+class ConflictFacts:
+    """A shared memory whose claim its entity contradicts."""
+
+    memory_id: str
+    entity: Entity
+    field: str
+    remembered: Any
+    confidence: float
+    reveals: Sequence[str]
+
+
 class Serious(NamedTuple):
     """A high or critical signal."""
 

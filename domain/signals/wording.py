@@ -3,12 +3,27 @@
 from collections.abc import Mapping
 from datetime import timedelta
 from decimal import Decimal
+from textwrap import shorten
+
+_LONGEST_VALUE = 200
 
 
 def money(value: Mapping[str, str]) -> str:
     amount = Decimal(value["amount"])
     cents = 0 if amount == amount.to_integral_value() else 2
     return f"{amount:,.{cents}f} {value['currency']}"
+
+
+def spelt(value: object) -> str:
+    """A field's value, of any kind."""
+    match value:
+        case {"amount": str(amount), "currency": str(currency)}:
+            return money({"amount": amount, "currency": currency})
+        case float():
+            return f"{value:,}".removesuffix(".0")
+        case list():
+            return ", ".join(map(spelt, value))
+    return shorten(str(value), _LONGEST_VALUE, placeholder="…")
 
 
 def counted(count: int, noun: str) -> str:

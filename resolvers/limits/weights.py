@@ -12,6 +12,7 @@ WEIGHTS = {
     "ExposureConnection.total": 5_000,
     "Query.dashboards": 5_000,
     "Query.mergePreview": 5_000,
+    "Entity360.suggestedChanges": 5_000,
     "Mutation.signUp": _PASSWORD_HASH,
     "Mutation.signIn": _PASSWORD_HASH,
     "Mutation.acceptInvitation": _PASSWORD_HASH,

@@ -152,7 +152,7 @@ class Memory(Node):
         return MemoryShare(record=item) if item else None
 
 
-async def find_memory(info: Info, id: str) -> Memory | None:
+async def find_memory(info: Info, id: str | None) -> Memory | None:
     record = await info.context.load(memories.load_memories, id)
     return Memory(record=record) if record else None
 

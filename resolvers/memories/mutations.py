@@ -1,5 +1,6 @@
 """Keeping, changing, sharing and forgetting memories."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import strawberry
@@ -74,7 +75,7 @@ class MemoryMutations:
     async def create_memory(
         self, info: Info, input: Annotated[CreateMemoryInput, about("The memory.")]
     ) -> MemoryPayload:
-        new = keeping.NewMemory(**vars(input) | {"claim": _claim(input.claim)})
+        new = replace(keeping.NewMemory(**vars(input)), claim=_claim(input.claim))
         return _payload(*await attempt(info, keeping.create_memory, new))
 
     @guarded(

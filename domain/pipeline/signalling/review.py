@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
 from domain.findings.groups import Group
+from domain.memories.conflicts import load_conflicts
 from domain.outbox.alarms import set_alarm
 from domain.outbox.queue import JobKind
 from domain.pipeline.signalling.connectors import load_connector_facts, load_horizons
@@ -38,6 +39,7 @@ async def evaluate_signals(
         await evaluation.judge_groups(ledger, groups)
     if exposed is not None:
         await evaluation.judge_exposure(ledger, exposed)
+    await evaluation.judge_memories(ledger, await load_conflicts(tx))
     await evaluation.judge_clusters(ledger, is_all=linked is None)
     await _watch_the_clock(ledger, snooze_ends_at)
     await ledger.close(sync_id, is_full=linked is None)
@@ -49,6 +51,7 @@ async def review_signals(work: Work) -> None:
     async with work.claim.transaction() as tx:
         ledger = Ledger(tx, await load_agents(tx), await next_moment(tx))
         snooze_ends_at = await announce_ended_snoozes(tx, ledger.now)
+        await evaluation.judge_memories(ledger, await load_conflicts(tx))
         await evaluation.judge_clusters(ledger, is_all=True)
         await _watch_the_clock(ledger, snooze_ends_at)
         await ledger.close(None, is_full=False)
