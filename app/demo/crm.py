@@ -47,7 +47,7 @@ def crm_export(today: date) -> dict[str, str]:
         return today + timedelta(offset)
 
     return {
-        "companies.csv": _csv(
+        "companies.csv": as_csv(
             (
                 "Company ID",
                 "Name",
@@ -62,7 +62,7 @@ def crm_export(today: date) -> dict[str, str]:
                 for c in _CUSTOMERS
             ),
         ),
-        "contacts.csv": _csv(
+        "contacts.csv": as_csv(
             ("Email", "First Name", "Last Name", "Job Title", "Company ID"),
             (
                 (f"{desk.lower()}@{c.domain}", desk, "Desk", job, c.id)
@@ -70,7 +70,7 @@ def crm_export(today: date) -> dict[str, str]:
                 for desk, job in _DESKS
             ),
         ),
-        "deals.csv": _csv(
+        "deals.csv": as_csv(
             ("Deal Name", "Deal Stage", "Amount (USD)", "Close Date", "Company ID"),
             (
                 (f"{c.name} {deal}", stage, amount, day(c.days_to_renewal + offset), c.id)
@@ -81,7 +81,7 @@ def crm_export(today: date) -> dict[str, str]:
                 )
             ),
         ),
-        "tickets.csv": _csv(
+        "tickets.csv": as_csv(
             ("Ticket ID", "Subject", "Status", "Company ID"),
             (
                 (c.id * 10 + n, subject, "Open" if n < c.open_tickets else "Closed", c.id)
@@ -96,11 +96,11 @@ def billing_export(today: date) -> dict[str, str]:
     """Another system's word on two of the same customers, which makes them merge candidates."""
     billed = _CUSTOMERS[0], _CUSTOMERS[2]
     return {
-        "accounts.csv": _csv(
+        "accounts.csv": as_csv(
             ("Account ID", "Account Name", "Website", "Country"),
             ((f"B{c.id}", f"{c.name} Ltd", f"www.{c.domain}", "United Kingdom") for c in billed),
         ),
-        "invoices.csv": _csv(
+        "invoices.csv": as_csv(
             ("Invoice Number", "Account ID", "Amount (USD)", "Status", "Due Date"),
             (
                 (f"INV-{c.id}-{n}", f"B{c.id}", c.arr // 4, status, today - timedelta(days))
@@ -113,10 +113,10 @@ def billing_export(today: date) -> dict[str, str]:
 
 def health_update() -> dict[str, str]:
     """A later export of one column, in which the first customer's health has fallen."""
-    return {"companies.csv": _csv(("Company ID", "Health Score"), [(_CUSTOMERS[0].id, 55)])}
+    return {"companies.csv": as_csv(("Company ID", "Health Score"), [(_CUSTOMERS[0].id, 55)])}
 
 
-def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def as_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows((header, *rows))
     return text.getvalue()

@@ -11,6 +11,7 @@ from sqlalchemy.dialects.postgresql import insert
 from domain.audit import log as audit
 from domain.errors import Forbidden, Invalid
 from domain.ids import Prefix
+from domain.knowledge.accounts import reconsider_accounts
 from domain.knowledge.documents import (
     DOCUMENT_COLUMNS,
     Document,
@@ -88,6 +89,7 @@ async def update_document(
         action = "document.share" if shared else "document.unshare"
         audit.record(tx, member.user_id, action, document.id, {})
         document = await _set(tx, document, private_to=None if shared else member.user_id)
+        await reconsider_accounts(tx, document.id)
     if title is not None and _clean_title(title) != document.title:
         document = await _set(tx, document, **_titled(title))
         _record(tx, member, "document.rename", document)
@@ -109,6 +111,7 @@ async def unlink_document(
 ) -> Document:
     document = await _locked(tx, member, document_id)
     subjects = await require_entities(tx, member.visibility, entity_ids)
+    await _reconsider(tx, document)
     await remove_links(tx, document.id, subjects)
     _record_links(tx, member, "document.unlink", document, subjects)
     return document
@@ -119,6 +122,7 @@ async def delete_document(tx: Transaction, member: Member, document_id: str) -> 
     document = await _locked(tx, member, document_id)
     if document.added_by != member.user_id and Ability.OPERATE not in member.abilities:
         raise Forbidden("only whoever added a document, or an admin, may delete it", field="id")
+    await _reconsider(tx, document)
     await tx.execute(delete(documents).filter_by(id=document.id))
     is_needed = exists().where(documents.c.file_id == document.file_id)
     await tx.execute(delete(document_files).filter_by(id=document.file_id).where(~is_needed))
@@ -163,6 +167,13 @@ async def _link(
 ) -> None:
     await add_links(tx, member.visibility, document.id, subjects)
     _record_links(tx, member, "document.link", document, subjects)
+    if subjects:
+        await _reconsider(tx, document)
+
+
+async def _reconsider(tx: Transaction, document: Document) -> None:
+    if document.private_to is None:
+        await reconsider_accounts(tx, document.id)
 
 
 def _record_links(

@@ -61,7 +61,8 @@ def claimable_fields(entity_type: EntityType) -> dict[str, Field]:
 
 def currency_of(entity: Entity, field: str, default: str) -> str:
     """That of an amount which names none."""
-    return str(entity.fields.get(field, entity.fields).get("currency") or default)
+    held = entity.fields.get(field)
+    return str((held if isinstance(held, dict) else entity.fields).get("currency") or default)
 
 
 def read_claim(member: Member, entity: Entity | None, name: str, given: object) -> Claim:

@@ -28,7 +28,7 @@ LONGEST_TEXT = 4_000
 SECOND_HAND_CONFIDENCE = 0.7
 MAY_KEEP = (Ability.EDIT, Ability.SELF_SERVE)  # a key has no self-service, and a viewer no edits
 
-_ORIGINS = {SourceKind.RECORD: MemoryOrigin.NOTE}
+_ORIGINS = {SourceKind.RECORD: MemoryOrigin.NOTE, SourceKind.PASSAGE: MemoryOrigin.DOCUMENT}
 
 
 class Unsaid(Enum):

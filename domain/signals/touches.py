@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, case, cast, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from domain.ids import digest
+from domain.knowledge.accounts import load_last_documents
 from domain.signals.facts import Touch
 from domain.signals.relations import IS_SHARED, referrers_to
 from domain.store.assertions import PEOPLE
@@ -56,7 +57,7 @@ async def load_touches(
     horizons: Horizons,
     now: datetime,
 ) -> tuple[dict[str, Touch], dict[str, Touch]]:
-    """By account: its last activity, and its last shared note."""
+    """By account: its last activity, and its last shared note or document."""
     # A call may name only the contact or the deal, and is still the account's.
     near = [*records.items(), *((key, key) for key in account_ids)]
     near += ((key, records[target]) for key, target in await referrers_to(tx, records))
@@ -69,6 +70,9 @@ async def load_touches(
             type_, touch = found[key]
             latest = notes if type_ == "note" else activities
             latest[account_id] = Touch(*map(max, touch, latest.get(account_id, touch)))
+    for account_id, added_at in await load_last_documents(tx, account_ids):
+        touch = Touch(added_at, now)
+        notes[account_id] = Touch(*map(max, touch, notes.get(account_id, touch)))
     return activities, notes
 
 

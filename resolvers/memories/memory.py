@@ -7,6 +7,7 @@ import strawberry
 from strawberry.scalars import JSON
 
 from domain.hitl.items import load_items
+from domain.ids import Prefix, with_prefix
 from domain.memories import claims, memories
 from domain.memories.memories import MemoryKind, MemoryOrigin
 from domain.store.entities import load_survivors
@@ -17,6 +18,7 @@ from resolvers.entities.objects import find_entity
 from resolvers.fields import FILTER, Node, expose, given, option, resolver, stored
 from resolvers.hitl.item import HitlItem
 from resolvers.identity.members import Member, find_member
+from resolvers.knowledge.documents import find_passage
 
 expose(
     MemoryKind,
@@ -136,7 +138,7 @@ class Memory(Node):
 
     @resolver("What it was kept from, if that still exists and the caller may see it.")
     async def source(self, info: Info) -> Node | None:
-        return await find_entity(info, self.record.source_id)
+        return await find_source(info, self.record.source_id)
 
     @resolver("What it says of one of its entity's fields.")
     def claim(self) -> MemoryClaim | None:
@@ -155,6 +157,15 @@ class Memory(Node):
 async def find_memory(info: Info, id: str | None) -> Memory | None:
     record = await info.context.load(memories.load_memories, id)
     return Memory(record=record) if record else None
+
+
+async def find_source(info: Info, id: str | None) -> Node | None:
+    if with_prefix(id, Prefix.MEMORY):
+        return await find_memory(info, id)
+    if with_prefix(id, Prefix.PASSAGE):
+        return await find_passage(info, id)
+    record = await find_entity(info, id)
+    return record if record and record.record.is_live else None
 
 
 @strawberry.input(description="Narrows a list of memories.")

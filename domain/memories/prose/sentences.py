@@ -10,7 +10,7 @@ _WRAPPED_FROM = 60  # a line this long that does not end its sentence was wrappe
 
 def any_of(phrases: str) -> str:
     """A pattern for comma-separated phrases, each a pattern itself."""
-    return f"(?:{'|'.join(one.strip() for one in phrases.split(','))})"
+    return f"(?:{phrases.replace(', ', '|')})"
 
 
 _UNREAL = any_of(
@@ -23,16 +23,18 @@ _UNREAL = any_of(
 )
 _UNSURE = any_of(
     "not, no, never, nor, neither, cannot, \\w+n['\u2019]t, (?:is|was|has|does|do|did|wo|ca)nt,"
-    " false, untrue, wrong(?:ly)?, incorrect(?:ly)?, mistaken?(?:ly)?, typo, error, den(?:y|ie[sd]),"
-    " disput(?:e|es|ed), will, \\w+['\u2019](?:ll|d), would, could, should, may(?! \\d), might, can,"
+    " false, untrue, wrong(?:ly)?, incorrect(?:ly)?, mistaken?(?:ly)?, typo, error,"
+    " den(?:y|ie[sd]), might, can,"
+    " disput(?:e|es|ed), will, \\w+['\u2019](?:ll|d), would, could, should, may(?! \\d),"
     " must, maybe, perhaps, possibly, probably, (?:un)?likely, apparently, supposedly, allegedly,"
     " reportedly, rumou?r(?:s|ed)?, hop(?:e|es|ed|ing|efully), wish(?:es)?, want(?:s|ed)?,"
     " ask(?:s|ed|ing)?, request(?:s|ed)?, thinks?, thought, believes?, guess, doubts?, seems?,"
     " claim(?:s|ed)?, expect(?:s|ed|ing)?, estimated?, roughly, approx(?:imately)?, unconfirmed,"
     " unverified, unclear, unsure, tb[cd], check, verify, confirm, ensure, according, ignore"
 )
-_IS_UNREAL = re.compile(rf"\b{_UNREAL}\b", re.IGNORECASE)
-_IS_IN_DOUBT = re.compile(rf"\?|\b(?:{_UNREAL}|{_UNSURE})\b", re.IGNORECASE)
+_WORD_START = r"(?<![\w.@])"  # and not a part of an address
+_IS_UNREAL = re.compile(rf"{_WORD_START}{_UNREAL}\b", re.IGNORECASE)
+_IS_IN_DOUBT = re.compile(rf"\?|{_WORD_START}(?:{_UNREAL}|{_UNSURE})\b", re.IGNORECASE)
 # "For Globex, ..." and "..., excluding services" narrow what the rest of the sentence says.
 _NARROWS = re.compile(
     any_of(

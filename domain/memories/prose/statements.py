@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from domain.memories.claims import Claim, claimable_fields, currency_of
-from domain.memories.prose.sentences import any_of, assertions_in
+from domain.memories.prose.sentences import any_of, assertions_in, is_unreal
 from domain.memories.prose.values import FIGURES, LABELS, read_value
 from domain.registry.model import EntityType, Field
 from domain.registry.states import words
@@ -67,6 +67,12 @@ def read_statements(
         for clause in sentence.clauses
         for claim in _claims(grammar, entity_type, entity, clause, currency)
     ]
+
+
+def is_off_topic(entity_type: EntityType, heading: str) -> bool:
+    """Whether a title, such as "Draft proposal", says that its text is not about how things are."""
+    grammar = _grammar(entity_type)
+    return grammar is None or is_unreal(grammar.names.sub("_", heading))
 
 
 def undisputed(statements: list[Statement]) -> list[Statement]:

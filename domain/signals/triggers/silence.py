@@ -45,12 +45,12 @@ def context_gap(facts: AccountFacts, limits: Limits, now: datetime) -> Draft | N
         since = account.fields.get("created_at")
         if since and now - datetime.fromisoformat(since) < timedelta(limits["days"]):
             return None
-        lacks, why = "no shared note", "it has no shared note"
+        lacks, why = "no shared note", "it has no shared note or document"
     elif note.silence.days < limits["days"]:
         return None
     else:
-        lacks = f"had no shared note since {note.at.date()}"
-        why = f"it has gone {counted(limits['days'], 'day')} or more without a shared note"
+        lacks = f"had no shared note or document since {note.at.date()}"
+        why = f"it has gone {counted(limits['days'], 'day')} or more without either"
     return Draft(
         Severity.LOW,
         f"{account.name} has {lacks}",
@@ -79,14 +79,14 @@ ENGAGEMENT_DROP = Trigger(
 )
 CONTEXT_GAP = Trigger(
     "context_gap",
-    "Nobody has shared a note on a valuable account lately.",
+    "Nobody has shared a note or a document on a valuable account lately.",
     context_gap,
     (
         *fields_of("account", "arr", "created_at"),
         *fields_of("note", "created_at", "updated_at", *_WHOSE),
     ),
     (
-        Threshold("days", "Days without a shared note.", 30, 1, 730),
+        Threshold("days", "Days without a shared note or document.", 30, 1, 730),
         Threshold("arr", "The least valuable ARR, in the account's currency.", 50_000, 0, 10**9),
         BACKLOG_DAYS,
     ),
