@@ -10,6 +10,7 @@ from app.cli.client import Client
 from app.cli.importing import follow_sync
 from app.cli.terminal import CommandError
 from app.demo.cluster import cluster_export
+from app.demo.context import context_export, keep_memories
 from app.demo.crm import billing_export, crm_export, health_update
 from app.demo.customer_data import TAG, data_map, support_graph
 from app.demo.payroll import payroll_graph
@@ -27,6 +28,7 @@ def load_demo(client: Client, say: Callable[[str], None]) -> None:
         ("demo-automations", payroll_graph(now)),
         ("demo-support", support_graph(now)),
         ("demo-cluster", cluster_export(is_broken=True)),
+        ("demo-crm", context_export(now.date())),
     ]
     steps: list[Callable[[Client], None]] = [
         *(partial(_import, source=source, files=files) for source, files in imports),
@@ -39,6 +41,8 @@ def load_demo(client: Client, say: Callable[[str], None]) -> None:
         say("Importing the demo's files.")
     for step in remaining:
         step(client)
+    if remaining:
+        keep_memories(client)
 
 
 def _tag(client: Client) -> None:

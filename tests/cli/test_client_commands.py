@@ -6,6 +6,7 @@ import pytest
 
 from tests.harness.commands import spine
 from tests.harness.graphs import automation, graph, node
+from tests.memories.remembering import do, remember
 
 
 @pytest.fixture
@@ -112,6 +113,23 @@ async def test_findings_are_listed_exported_and_can_fail_a_build(acme, run, tmp_
     assert results[0]["message"]["text"].startswith(r"workload \[a\](b) {{0}} can reach")
     assert (await run("findings", "--group", "group:typo")).returncode == 1
     assert "## Remediation" in (await run("evidence", "show", rows[0]["id"])).stdout
+
+
+@pytest.mark.slow
+async def test_review_shows_and_decides_a_memory_and_a_cited_action(acme, run):
+    await acme.import_csv("account", "id,name,health score", "a,Alder,80")
+    author, alder = await acme.colleague("ada", role="member"), (await acme.entity("a"))["id"]
+    memory = await remember(author, "Health is now 45.", alder)
+    request = (await do(author, "share", memory))["shareRequest"]["id"]
+    source = f'sourceId: "{memory["id"]}", quote: "now 45", discloseQuote: true'
+    change = f'{{{source}, entityId: "{alder}", field: "health_score", value: 45}}'
+    proposed = await author.mutate("proposeFromContext", "proposal { id }", input=change)
+
+    for item, words in ((request, "Health is now 45."), (proposed["proposal"]["id"], "now 45")):
+        shown = (await run("review", item)).stdout
+        assert (words in shown, " 80" in shown) == (True, True)
+        assert "approved" in (await run("review", item, "--approve", "--revision", 1)).stdout
+    assert await acme.count("memories") == 1
 
 
 async def test_review_shows_a_merge_and_export_prints_its_result(acme, run):

@@ -40,6 +40,7 @@ def test_the_demo_serves_its_examples_stops_cleanly_and_keeps_its_data(tmp_path)
     assert psutil.wait_procs(processes, timeout=10)[1] == []
     assert [name for name, answer in answers.items() if '"nodes": [{' not in answer] == []
     assert '"fictional": true' in answers["1_accounts.graphql"]
+    assert '"field": "arr", "value": {"amount": "196000"' in answers["2_one_customer.graphql"]
     assert "health fell from 82 to 55" in answers["3_signals.graphql"]
     assert "2 account records into Alder Freight" in answers["8_review_queue.graphql"]
     assert own["data"]["syncs"]["totalCount"] == 0

@@ -28,7 +28,7 @@ async def test_a_memory_is_private_until_another_approves_and_again_once_it_chan
     assert preview["title"] == "Share a preference about Alder with the team"
     assert (preview["text"], preview["revision"]) == ("Calls, before noon", 2)
     assert await colleague.query(PREVIEW, id=request["id"]) is None
-    assert await colleague.count("hitlQueue") == 0
+    assert await colleague.count("hitlQueue", "{kinds: MEMORY_SHARE}") == 0
     assert (await owner.decide(stale))["userErrors"][0]["code"] == "CONFLICT"
 
     await owner.decide(request)
