@@ -70,7 +70,7 @@ async def test_each_trigger_fires_once_says_why_and_clears(acme):
         "renewal_approaching": ("HIGH", f"Alder renews on {day(20)}, within 30 days"),
         "support_escalation": ("HIGH", "Alder has 5 open tickets"),
         "engagement_drop": ("MEDIUM", f"Alder has had no activity since {day(-35)}"),
-        "context_gap": ("LOW", f"Alder has had no shared note since {day(-35)}"),
+        "context_gap": ("LOW", f"Alder has had no shared note or document since {day(-35)}"),
         "deal_stalled": ("LOW", f"Alder: Deal Upsell was due to close on {day(-3)}"),
         "invoice_overdue": ("HIGH", f"Alder: Invoice INV-7 was due on {day(-40)}, and is unpaid"),
         "goal_at_risk": ("MEDIUM", "Alder: Goal Go live is at risk"),
