@@ -1,4 +1,4 @@
-"""The `.graphql` files that the commands and GraphiQL share with clients."""
+"""The `.graphql` files that the commands, the assistant and GraphiQL share with clients."""
 
 from pathlib import Path
 
@@ -8,6 +8,11 @@ FOLDER = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parents[1] / "gra
 
 def command_operation(name: str) -> str:
     return (FOLDER / "commands" / f"{name}.graphql").read_text(encoding="utf-8")
+
+
+def tool_operations() -> dict[str, str]:
+    files = (FOLDER / "tools").glob("*.graphql")
+    return {file.stem: file.read_text(encoding="utf-8") for file in files}
 
 
 def example_operations() -> list[str]:

@@ -37,6 +37,9 @@ class Prefix(StrEnum):
     AUTHORIZATION = "authorization"
     LINK = "link"
     CLAIM = "claim"
+    CONVERSATION = "conversation"
+    INSIGHT = "insight"
+    DRAFT = "draft"
 
 
 def digest(*parts: Any) -> str:

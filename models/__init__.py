@@ -3,6 +3,7 @@
 from models import (
     actions,
     agents,
+    assistant,
     connectors,
     exposure,
     feeds,
@@ -30,6 +31,7 @@ from models.base import metadata
 __all__ = [
     "actions",
     "agents",
+    "assistant",
     "connectors",
     "exposure",
     "feeds",

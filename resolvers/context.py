@@ -50,6 +50,7 @@ class Services:
     gateway: Gateway
     language_model: LanguageModel | None
     model_rate: Rate  # for each tenant
+    tool_operations: Mapping[str, str]  # by the name of the tool
 
 
 class Context:

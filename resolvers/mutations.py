@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from enum import StrEnum
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
 import strawberry
 
@@ -46,6 +46,15 @@ class UserError:
 @strawberry.type
 class Payload:
     user_errors: list[UserError] = given("Empty when it worked.")
+
+
+@strawberry.type(description="The outcome of deleting something.")
+class DeletionPayload(Payload):
+    deleted_id: strawberry.ID | None = given("To drop from a cache.")
+
+    @classmethod
+    def of(cls, id: str | None, errors: list[UserError]) -> Self:
+        return cls(deleted_id=None if errors or not id else strawberry.ID(id), user_errors=errors)
 
 
 async def attempt(

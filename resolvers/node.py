@@ -5,6 +5,9 @@ from collections.abc import Awaitable, Callable
 import strawberry
 
 from domain.ids import Prefix
+from resolvers.assistant.briefing import find_saved_insight
+from resolvers.assistant.conversations import find_conversation
+from resolvers.assistant.drafts import find_draft
 from resolvers.chains import find_chain
 from resolvers.context import Info
 from resolvers.entities.objects import find_entity
@@ -42,6 +45,9 @@ _FINDERS: dict[str, Callable[[Info, str], Awaitable[Node | None]]] = {
     Prefix.PASSAGE: find_passage,
     Prefix.MAPPING: find_mapping,
     Prefix.VIEW: find_view,
+    Prefix.CONVERSATION: find_conversation,
+    Prefix.INSIGHT: find_saved_insight,
+    Prefix.DRAFT: find_draft,
     Prefix.MEMORY: find_memory,
 }
 

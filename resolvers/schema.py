@@ -13,7 +13,11 @@ from resolvers.access import AccessQueries
 from resolvers.actions.mutations import ActionMutations
 from resolvers.actions.policies import PolicyMutations, PolicyQueries
 from resolvers.agents import AgentMutations, AgentQueries
+from resolvers.assistant.briefing import BriefingMutations, BriefingQueries
+from resolvers.assistant.conversations import ConversationMutations, ConversationQueries
+from resolvers.assistant.drafts import DraftMutations, DraftQueries
 from resolvers.assistant.language import LanguageMutations, LanguageQueries
+from resolvers.assistant.streams import AssistantSubscriptions
 from resolvers.audit import AuditQueries
 from resolvers.blast_radius import BlastRadiusQueries
 from resolvers.chains import ChainMutations, ChainQueries
@@ -117,6 +121,9 @@ class Query(
     ConnectorQueries,
     PolicyQueries,
     LanguageQueries,
+    BriefingQueries,
+    ConversationQueries,
+    DraftQueries,
 ):
     pass
 
@@ -157,13 +164,20 @@ class Mutation(
     ActionMutations,
     PolicyMutations,
     LanguageMutations,
+    BriefingMutations,
+    ConversationMutations,
+    DraftMutations,
 ):
     pass
 
 
 @strawberry.type(description="Served over graphql-transport-ws and graphql-sse.")
 class Subscription(
-    SignalSubscriptions, HitlSubscriptions, SyncSubscriptions, PresenceSubscriptions
+    SignalSubscriptions,
+    HitlSubscriptions,
+    SyncSubscriptions,
+    PresenceSubscriptions,
+    AssistantSubscriptions,
 ):
     pass
 

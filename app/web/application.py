@@ -17,8 +17,9 @@ from app.deployment import Deployment
 from app.federation import outside_issuer, provider_flow
 from app.gateway import gateway_of
 from app.language import language_model_of, model_rate_of
+from app.operations import tool_operations
 from app.settings import Settings
-from app.web import auth, billing, connectors, data_links, documents, ingest, rejected, streams
+from app.web import auth, billing, connectors, data_links, documents, ingest, mcp, rejected, streams
 from app.web.body_limit import BodyLimit
 from app.web.gate import Gate
 from app.web.graphql_view import GraphQLView
@@ -47,6 +48,7 @@ def create_app(deployment: Deployment) -> Starlette:
     wakeups = Wakeups(deployment.redis_url)
     flow, issuer = provider_flow(settings, wakeups.redis), outside_issuer(settings)
     gateway, language_model = gateway_of(settings), language_model_of(settings)
+    agents = mcp.McpEndpoint(settings)
     engine = create_engine(
         deployment.url_for(Role.API),
         pool_size=settings.api_connections,
@@ -56,7 +58,7 @@ def create_app(deployment: Deployment) -> Starlette:
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[dict[str, Any]]:
         database = Database(engine, wakeups.announce)
-        async with wakeups.listening():
+        async with wakeups.listening(), agents.requests.run():
             services = Services(
                 database=database,
                 wakeups=wakeups,
@@ -75,6 +77,7 @@ def create_app(deployment: Deployment) -> Starlette:
                 gateway=gateway,
                 language_model=language_model,
                 model_rate=model_rate_of(settings),
+                tool_operations=tool_operations(),
             )
             yield {"services": services, "limits": limits}
         await engine.dispose()
@@ -87,6 +90,7 @@ def create_app(deployment: Deployment) -> Starlette:
             Route("/health", _health),
             Route("/graphql", graphql),
             WebSocketRoute("/graphql", graphql),
+            Route(mcp.PATH, agents),
             Route("/api/v1/ingest", ingest.ingest_graph, methods=["POST"]),
             Route("/auth/{provider}/start", auth.start),
             Route("/auth/{provider}/callback", auth.callback),

@@ -5,6 +5,7 @@ import time
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.web import mcp
 from app.web.responses import error_response
 from resolvers.context import Context
 from resolvers.identity.tickets import TicketContext
@@ -45,4 +46,7 @@ def _context_for(request: HTTPConnection) -> Context:
     if request.scope["path"].startswith("/sse/") and "ticket" in request.query_params:
         ticket = request.query_params["ticket"]
         return TicketContext(request.state.services, request.headers, address, ticket)
-    return Context(request.state.services, request.headers, address)
+    context = Context(request.state.services, request.headers, address)
+    if request.scope["path"] == mcp.PATH and (key := request.headers.get("x-mcp-key")):
+        context.headers["authorization"] = f"Bearer {key}"
+    return context

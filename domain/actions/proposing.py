@@ -51,6 +51,11 @@ async def propose(tx: Transaction, member: Member, proposal: Proposal) -> Item:
     return item
 
 
+async def preview_proposal(tx: Transaction, member: Member, proposal: Proposal) -> Preview:
+    """What an approver would be shown. It is refused as `propose` would be, and stores nothing."""
+    return cast(Preview, (await _content(tx, member, proposal)).preview)
+
+
 async def revise(
     tx: Transaction, member: Member, id: str, parameters: object, reason: str | None
 ) -> Item:
@@ -93,7 +98,7 @@ async def _own(tx: Transaction, member: Member, id: str) -> Item:
 
 
 async def _content(tx: Transaction, member: Member, proposal: Proposal) -> Content:
-    member.require(Ability.EDIT)
+    member.require(Ability.PROPOSE)
     check_reason(proposal.reason)
     reveals, concerned_id = await _evidence(tx, member, proposal)
     citation, quoted = await cite(tx, member, proposal.quote) if proposal.quote else (None, ())

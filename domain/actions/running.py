@@ -73,7 +73,7 @@ async def _in_workspace(tx: Transaction, item: Item) -> None:
     preview, now = cast(Preview, item.preview), datetime.now(UTC)
     if not (proposer := await find_member(tx, str(item.proposed_by))):
         raise NotFound("its proposer is no longer a member")
-    proposer.require(Ability.EDIT)
+    proposer.require(Ability.PROPOSE)
     found = await load_survivors(tx, proposer.visibility, filter(None, [preview["entity_id"]]))
     action = cast(RecordAction, read_action(preview["action"], preview["parameters"]))
     effect = await action.apply(Occasion(tx, proposer, next(iter(found.values()), None)))

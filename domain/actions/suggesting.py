@@ -184,7 +184,7 @@ def _may_propose(member: Member, entity: Entity | None, draft: _Draft) -> bool:
     if entity and member.schema.types[entity.type].is_personal:
         return False
     return (
-        Ability.EDIT in member.abilities
+        Ability.PROPOSE in member.abilities
         and member.tenant.settings.policy(draft.action.name).enabled
         and (entity is None or member.visibility.sees(entity.type, draft.parameters.get("field")))
     )

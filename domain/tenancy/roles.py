@@ -19,6 +19,7 @@ class Ability(StrEnum):
     SELF_SERVE = "manage their own sign-in, keys and views"
     IMPORT = "import data"
     EDIT = "create or change records"
+    PROPOSE = "propose actions"
     TRIAGE = "triage findings and signals, or assign owners"
     REVIEW = "decide items in the queue, merge records, dismiss findings or rate resources"
     OPERATE = "roll back or replay syncs, or change the tenant's settings"
@@ -29,13 +30,14 @@ class Ability(StrEnum):
 class Scope(StrEnum):
     READ = "read"
     INGEST = "ingest"
+    PROPOSE = "propose"
     WRITE = "write"
     REVIEW = "review"
     OPERATE = "operate"
 
 
 _VIEWER = frozenset({Ability.READ, Ability.SELF_SERVE})
-_MEMBER = _VIEWER | {Ability.IMPORT, Ability.EDIT, Ability.TRIAGE}
+_MEMBER = _VIEWER | {Ability.IMPORT, Ability.EDIT, Ability.PROPOSE, Ability.TRIAGE}
 
 ABILITIES_OF = {
     MemberRole.OWNER: frozenset(Ability),
@@ -50,7 +52,8 @@ ABILITIES_OF = {
 ABILITIES_IN = {
     Scope.READ: {Ability.READ, Ability.AUDIT},
     Scope.INGEST: {Ability.IMPORT},
-    Scope.WRITE: {Ability.READ, Ability.EDIT, Ability.TRIAGE},
+    Scope.PROPOSE: {Ability.READ, Ability.PROPOSE},
+    Scope.WRITE: {Ability.READ, Ability.EDIT, Ability.PROPOSE, Ability.TRIAGE},
     Scope.REVIEW: {Ability.READ, Ability.REVIEW},
     Scope.OPERATE: {Ability.READ, Ability.OPERATE},
 }

@@ -44,13 +44,13 @@ def _payload(item: Item | None, errors: list[UserError]) -> ActionProposalPayloa
 
 @strawberry.type
 class ActionMutations:
-    @guarded("Put an action in the queue. It expires if it has not run in 7 days.", Ability.EDIT)
+    @guarded("Put an action in the queue. It expires if it has not run in 7 days.", Ability.PROPOSE)
     async def propose_action(
         self, info: Info, input: Annotated[ProposeActionInput, about("The action.")]
     ) -> ActionProposalPayload:
         return _payload(*await attempt(info, proposing.propose, proposing.Proposal(**vars(input))))
 
-    @guarded("Change one's own proposal. It then needs its approvals anew.", Ability.EDIT)
+    @guarded("Change one's own proposal. It then needs its approvals anew.", Ability.PROPOSE)
     async def revise_action(
         self,
         info: Info,
@@ -60,7 +60,7 @@ class ActionMutations:
     ) -> ActionProposalPayload:
         return _payload(*await attempt(info, proposing.revise, id, parameters, reason))
 
-    @guarded("Take back one's own proposal, if it has not run.", Ability.EDIT)
+    @guarded("Take back one's own proposal, if it has not run.", Ability.PROPOSE)
     async def withdraw_action(self, info: Info, id: Id) -> ActionProposalPayload:
         return _payload(*await attempt(info, proposing.withdraw, id))
 

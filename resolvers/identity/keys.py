@@ -19,7 +19,8 @@ expose(
     name="ApiKeyScope",
     READ="Read.",
     INGEST="Import, and follow a sync's status and counts. It reads no record.",
-    WRITE="Read, edit records, and triage.",
+    PROPOSE="Read, and propose actions. It cannot run one, even once it is approved.",
+    WRITE="Read, edit records, propose and run actions, and triage.",
     REVIEW="Read, decide items in the queue, and merge.",
     OPERATE="Read, roll back and replay syncs, and change settings.",
 )

@@ -10,6 +10,8 @@ WEIGHTS = {
     "Query.canAccess": 5_000,
     "Query.whoCanReach": 5_000,
     "ExposureConnection.total": 5_000,
+    "Query.briefing": 5_000,
+    "Mutation.saveInsight": 10_000,
     "Query.dashboards": 5_000,
     "Query.mergePreview": 5_000,
     "Entity360.suggestedChanges": 5_000,

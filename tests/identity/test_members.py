@@ -106,7 +106,7 @@ async def test_a_member_with_named_products_has_no_other_module_even_a_later_one
 
     modules = [one["id"] for one in projection["modules"]]
     assert modules == ["accounts", "deals", "billing", "budgets", "personal"]
-    assert projection["abilities"] == ["READ", "SELF_SERVE", "IMPORT", "EDIT", "TRIAGE"]
+    assert projection["abilities"] == ["READ", "SELF_SERVE", "IMPORT", "EDIT", "PROPOSE", "TRIAGE"]
     assert "account.arr" in projection["hiddenFields"]
     assert await member.all("entities", "fields") == [{"fields": {"name": "Alder"}}]
     assert await code_of(change(acme, member, '{modules: ["deal"]}')) == ["INVALID"]

@@ -1,0 +1,137 @@
+"""Twin's conversations: look up what a message is about, answer, and save the turn."""
+
+from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import replace
+from typing import Any
+
+from domain.assistant.citing import keeping_marks, quoted
+from domain.assistant.conversations import (
+    Ask,
+    ConversationKind,
+    Turn,
+    check_room_for_another,
+    find_turn,
+    resume,
+    save_turn,
+)
+from domain.assistant.dialogue import converse
+from domain.assistant.events import Answer, Event, Words
+from domain.assistant.inquiry import Inquiry, listed, read_question
+from domain.assistant.overview import look_at, nodes_of, read_layers
+from domain.assistant.sources import clipped
+from domain.assistant.tools import Search
+from domain.errors import Conflict, Invalid
+from domain.language.protocol import Message, said_by
+from domain.search.hits import LONGEST_TEXT
+from domain.tenancy.roles import Ability
+
+LONGEST_KEY = 100
+_REMEMBERED_CHARACTERS = 8_000
+_SEARCHED_WORDS = 50
+_TASKS = {
+    ConversationKind.CHAT: "Answer the person's request, briefly.",
+    ConversationKind.BRAINSTORM: "Brainstorm: list distinct ideas, each with what it builds on.",
+    ConversationKind.DRAFT: "Draft the text that the person asks for. Reply with the draft alone.",
+}
+
+
+async def chat(inquiry: Inquiry, ask: Ask) -> AsyncGenerator[Event]:
+    """An API key has no conversations: it gets its answer, and nothing is saved."""
+    member = inquiry.member
+    is_saved = Ability.SELF_SERVE in member.abilities
+    ask = replace(ask, message=read_question(ask.message, "message"))
+    if is_saved and (earlier := await _answered(inquiry, ask)):
+        yield Words(earlier.text)
+        yield earlier
+        return
+    ask, past = await _continued(inquiry, ask, is_saved)
+    async with aclosing(_answer(inquiry, ask, past)) as events:
+        async for event in events:
+            if is_saved and isinstance(event, Answer):
+                async with inquiry.transaction() as tx:
+                    event = await save_turn(tx, member, ask, event)
+            yield event
+
+
+async def _answered(inquiry: Inquiry, ask: Ask) -> Answer | None:
+    """Clients subscribe again when they reconnect, which must not ask twice."""
+    if ask.key is None:
+        return None
+    if not (0 < len(ask.key) <= LONGEST_KEY and ask.key.isprintable()):
+        raise Invalid(f"a key has 1 to {LONGEST_KEY} printable characters", field="key")
+    async with inquiry.transaction() as tx:
+        turn = await find_turn(tx, inquiry.member.visibility, ask.key)
+    if turn and (turn.message != ask.message or turn.answer is None):
+        raise Conflict("this key has been used: choose a new one", field="key")
+    return turn.answer if turn else None
+
+
+async def _continued(inquiry: Inquiry, ask: Ask, is_saved: bool) -> tuple[Ask, Sequence[Turn]]:
+    """Any refusal comes before the model is asked."""
+    async with inquiry.transaction() as tx:
+        if ask.conversation_id:
+            inquiry.member.require(Ability.SELF_SERVE)
+            found, past = await resume(tx, inquiry.member.visibility, ask.conversation_id)
+            about = ask.entity_id or found.entity_id
+            return replace(ask, kind=ConversationKind(found.kind), entity_id=about), past
+        if is_saved:
+            await check_room_for_another(tx, inquiry.member)
+    return ask, ()
+
+
+async def _answer(inquiry: Inquiry, ask: Ask, past: Sequence[Turn]) -> AsyncGenerator[Event]:
+    overview = await look_at(inquiry, ask.entity_id) if ask.entity_id else None
+    words = " ".join(ask.message.split()[:_SEARCHED_WORDS])[:LONGEST_TEXT]
+    hits = (await inquiry.run(Search(text=words)))["nodes"]
+    yield inquiry.note("Searched the workspace", {"matches": hits})
+    if overview is None and (named := _named_in(ask.message, hits)):
+        overview = await look_at(inquiry, named)
+    for step in read_layers(inquiry, overview) if overview else ():
+        yield step
+    if inquiry.model is None:
+        for event in inquiry.by_rules(_matches(inquiry, hits, overview)):
+            yield event
+        return
+    is_draft = ask.kind is ConversationKind.DRAFT  # which will be pasted somewhere else
+    asking = (_TASKS[ask.kind], ask.message, _history(past))
+    async with aclosing(
+        converse(inquiry, inquiry.model, *asking, keeps_marks=not is_draft)
+    ) as said:
+        async for event in said:
+            yield event
+
+
+def _named_in(message: str, hits: Sequence[Mapping[str, Any]]) -> str | None:
+    found = (hit["entity"] for hit in hits if hit["entity"])
+    return next((one["id"] for one in found if one["name"].casefold() in message.casefold()), None)
+
+
+def _matches(
+    inquiry: Inquiry, hits: Sequence[Mapping[str, Any]], overview: Mapping[str, Any] | None
+) -> Iterator[str]:
+    signals = [
+        f"{quoted(one['title'])} {inquiry.cite(one['id'], one['title'])}"
+        for one in (nodes_of(overview, "signals") if overview else ())
+    ]
+    lines = []
+    for hit in hits:
+        found = hit["entity"]
+        cited = inquiry.cite(found["id"], found["name"])
+        lines.append(f"{quoted(found['name'])}: {quoted(hit['snippet'])} {cited}")
+    yield f"I cannot write an answer, because {inquiry.why_no_model}."
+    yield listed(lines, "This matches:") or "Nothing that you may see matches."
+    yield listed(signals, "Open signals:")
+
+
+def _history(past: Sequence[Turn]) -> list[Message]:
+    """The latest turns that fit. Their citations were numbered for other evidence."""
+    messages: list[Message] = []
+    room = _REMEMBERED_CHARACTERS
+    for message, _, answer in reversed(past):
+        if answer and room > 0:
+            asked = clipped(message, room)
+            answered = clipped(keeping_marks(answer.text, ()), room)
+            messages[:0] = said_by("user", asked), said_by("assistant", answered)
+            room -= len(asked) + len(answered)
+    return messages

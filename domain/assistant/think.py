@@ -1,0 +1,108 @@
+"""Think: an analysis of one entity, from its Entity360."""
+
+from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
+from contextlib import aclosing
+from typing import Any
+
+from domain.assistant.advice import advice_for, suggestions_for
+from domain.assistant.citing import quoted
+from domain.assistant.dialogue import converse
+from domain.assistant.events import Event
+from domain.assistant.inquiry import Inquiry, listed, read_question
+from domain.assistant.overview import look_at, nodes_of, read_layers
+from domain.findings.findings import Finding, load_findings
+from domain.findings.triage import DISMISSED
+from domain.signals.signals import Signal, load_signals
+from domain.signals.wording import counted
+
+_MOST_LISTED = 5
+_MOST_SUGGESTED = 3
+_STALE_DAYS = 30
+_TASK = "Analyse one record: where it stands, why, and what to do next. Be brief."
+
+
+async def think(inquiry: Inquiry, entity_id: str, question: str | None) -> AsyncGenerator[Event]:
+    question = None if question is None else read_question(question, "question")
+    overview = await look_at(inquiry, entity_id)
+    for step in read_layers(inquiry, overview):
+        yield step
+    signals, findings = await _troubles(inquiry, overview)
+    if inquiry.model is None:
+        for event in inquiry.by_rules(_conclusion(inquiry, overview, signals, findings)):
+            yield event
+        return
+    asking = question or "Analyse the first record of the evidence."
+    async with aclosing(converse(inquiry, inquiry.model, _TASK, asking)) as events:
+        async for event in events:
+            yield event
+
+
+async def _troubles(
+    inquiry: Inquiry, overview: Mapping[str, Any]
+) -> tuple[list[Signal], list[Finding]]:
+    """The worst first. Those at the top get a suggestion each, with a model or without."""
+    member = inquiry.member
+    signal_ids, finding_ids = (
+        [one["id"] for one in nodes_of(overview, layer)] for layer in ("signals", "findings")
+    )
+    async with inquiry.transaction() as tx:
+        loaded = await load_signals(tx, member.visibility, signal_ids)
+        signals = sorted(loaded.values(), key=lambda one: (-one.severity, one.title))
+        found = await load_findings(tx, member.visibility, finding_ids)
+        standing = (one for one in found.values() if one.triage not in DISMISSED)
+        findings = sorted(standing, key=lambda one: (-one.rank, one.explanation))
+        top = (signals[:_MOST_SUGGESTED], findings[:_MOST_SUGGESTED])
+        offered = await suggestions_for(tx, member, *top)
+    inquiry.suggestions += list(offered.values())[:_MOST_SUGGESTED]
+    return signals, findings
+
+
+def _conclusion(
+    inquiry: Inquiry,
+    overview: Mapping[str, Any],
+    signals: Sequence[Signal],
+    findings: Sequence[Finding],
+) -> Iterator[str]:
+    cite = inquiry.cite
+    yield _standing(inquiry, overview)
+    yield listed(
+        [
+            f"{quoted(one.title)}. {quoted(one.explanation)} {cite(one.id, one.title)}"
+            for one in signals[:_MOST_LISTED]
+        ],
+        "Signals:",
+    )
+    yield listed(
+        [
+            f"{quoted(one.explanation)} {cite(one.id, one.explanation)}"
+            for one in findings[:_MOST_LISTED]
+        ],
+        "Findings:",
+    )
+    yield listed(list(_doubts(overview)), "Bear in mind:")
+    yield listed(list(map(quoted, advice_for(signals, findings))), "Next:")
+
+
+def _standing(inquiry: Inquiry, overview: Mapping[str, Any]) -> str:
+    """It does not say that there are no findings: they may only be hidden."""
+    entity = overview["entity"]
+    troubles = [
+        counted(count, noun)
+        for layer, noun in (("signals", "open signal"), ("findings", "active finding"))
+        if (count := overview[layer]["totalCount"])
+    ]
+    name = f"{quoted(entity['name'])} {inquiry.cite(entity['id'], entity['name'])}"
+    situations = (
+        f"{quoted(one['title'])} {inquiry.cite(one['id'], one['title'])}."
+        for one in nodes_of(overview, "situations")
+    )
+    return " ".join((f"{name} has {' and '.join(troubles) or 'no open signal'}.", *situations))
+
+
+def _doubts(overview: Mapping[str, Any]) -> Iterator[str]:
+    if overview["entity"]["removedAt"]:
+        yield "It has been removed."
+    if missing := (overview["completeness"] or {}).get("missing"):
+        yield f"It has no {', '.join(missing)}, and missing data raises no signal."
+    if (age := (overview["freshness"] or {}).get("ageDays", 0)) >= _STALE_DAYS:
+        yield f"No source has reported it for {age} days."
