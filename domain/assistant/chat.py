@@ -18,7 +18,8 @@ from domain.assistant.conversations import (
 from domain.assistant.dialogue import converse
 from domain.assistant.events import Answer, Event, Words
 from domain.assistant.inquiry import Inquiry, listed, read_question
-from domain.assistant.overview import look_at, nodes_of, read_layers
+from domain.assistant.mentions import find_mentioned
+from domain.assistant.overview import look_at, nodes_of, read_layers, standing_of
 from domain.assistant.sources import clipped
 from domain.assistant.tools import Search
 from domain.errors import Conflict, Invalid
@@ -29,6 +30,7 @@ from domain.tenancy.roles import Ability
 LONGEST_KEY = 100
 _REMEMBERED_CHARACTERS = 8_000
 _SEARCHED_WORDS = 50
+_FOLLOW_UPS = 3
 _TASKS = {
     ConversationKind.CHAT: "Answer the person's request, briefly.",
     ConversationKind.BRAINSTORM: "Brainstorm: list distinct ideas, each with what it builds on.",
@@ -81,12 +83,11 @@ async def _continued(inquiry: Inquiry, ask: Ask, is_saved: bool) -> tuple[Ask, S
 
 
 async def _answer(inquiry: Inquiry, ask: Ask, past: Sequence[Turn]) -> AsyncGenerator[Event]:
-    overview = await look_at(inquiry, ask.entity_id) if ask.entity_id else None
+    entity_id = ask.entity_id or await _mentioned(inquiry, ask, past)
+    overview = await look_at(inquiry, entity_id) if entity_id else None
     words = " ".join(ask.message.split()[:_SEARCHED_WORDS])[:LONGEST_TEXT]
     hits = (await inquiry.run(Search(text=words)))["nodes"]
     yield inquiry.note("Searched the workspace", {"matches": hits})
-    if overview is None and (named := _named_in(ask.message, hits)):
-        overview = await look_at(inquiry, named)
     for step in read_layers(inquiry, overview) if overview else ():
         yield step
     if inquiry.model is None:
@@ -102,26 +103,32 @@ async def _answer(inquiry: Inquiry, ask: Ask, past: Sequence[Turn]) -> AsyncGene
             yield event
 
 
-def _named_in(message: str, hits: Sequence[Mapping[str, Any]]) -> str | None:
-    found = (hit["entity"] for hit in hits if hit["entity"])
-    return next((one["id"] for one in found if one["name"].casefold() in message.casefold()), None)
+async def _mentioned(inquiry: Inquiry, ask: Ask, past: Sequence[Turn]) -> str | None:
+    """A follow-up such as "and their renewal?" is about what was last named."""
+    async with inquiry.transaction() as tx:
+        for message in (ask.message, *(one.message for one in past[: -_FOLLOW_UPS - 1 : -1])):
+            if found := await find_mentioned(tx, inquiry.member.visibility, message):
+                return found
+    return None
 
 
 def _matches(
     inquiry: Inquiry, hits: Sequence[Mapping[str, Any]], overview: Mapping[str, Any] | None
 ) -> Iterator[str]:
-    signals = [
-        f"{quoted(one['title'])} {inquiry.cite(one['id'], one['title'])}"
-        for one in (nodes_of(overview, "signals") if overview else ())
-    ]
+    yield f"I cannot write an answer, because {inquiry.why_no_model}."
+    if overview:
+        yield standing_of(inquiry, overview)
+        signals = nodes_of(overview, "signals")
+        titles = [
+            f"{quoted(one['title'])} {inquiry.cite(one['id'], one['title'])}" for one in signals
+        ]
+        yield listed(titles, "Signals:")
     lines = []
     for hit in hits:
         found = hit["entity"]
         cited = inquiry.cite(found["id"], found["name"])
         lines.append(f"{quoted(found['name'])}: {quoted(hit['snippet'])} {cited}")
-    yield f"I cannot write an answer, because {inquiry.why_no_model}."
-    yield listed(lines, "This matches:") or "Nothing that you may see matches."
-    yield listed(signals, "Open signals:")
+    yield listed(lines, "This matches:") or ("" if overview else "Nothing matches.")
 
 
 def _history(past: Sequence[Turn]) -> list[Message]:

@@ -9,11 +9,10 @@ from domain.assistant.citing import quoted
 from domain.assistant.dialogue import converse
 from domain.assistant.events import Event
 from domain.assistant.inquiry import Inquiry, listed, read_question
-from domain.assistant.overview import look_at, nodes_of, read_layers
+from domain.assistant.overview import look_at, nodes_of, read_layers, standing_of
 from domain.findings.findings import Finding, load_findings
 from domain.findings.triage import DISMISSED
 from domain.signals.signals import Signal, load_signals
-from domain.signals.wording import counted
 
 _MOST_LISTED = 5
 _MOST_SUGGESTED = 3
@@ -64,7 +63,7 @@ def _conclusion(
     findings: Sequence[Finding],
 ) -> Iterator[str]:
     cite = inquiry.cite
-    yield _standing(inquiry, overview)
+    yield standing_of(inquiry, overview)
     yield listed(
         [
             f"{quoted(one.title)}. {quoted(one.explanation)} {cite(one.id, one.title)}"
@@ -81,22 +80,6 @@ def _conclusion(
     )
     yield listed(list(_doubts(overview)), "Bear in mind:")
     yield listed(list(map(quoted, advice_for(signals, findings))), "Next:")
-
-
-def _standing(inquiry: Inquiry, overview: Mapping[str, Any]) -> str:
-    """It does not say that there are no findings: they may only be hidden."""
-    entity = overview["entity"]
-    troubles = [
-        counted(count, noun)
-        for layer, noun in (("signals", "open signal"), ("findings", "active finding"))
-        if (count := overview[layer]["totalCount"])
-    ]
-    name = f"{quoted(entity['name'])} {inquiry.cite(entity['id'], entity['name'])}"
-    situations = (
-        f"{quoted(one['title'])} {inquiry.cite(one['id'], one['title'])}."
-        for one in nodes_of(overview, "situations")
-    )
-    return " ".join((f"{name} has {' and '.join(troubles) or 'no open signal'}.", *situations))
 
 
 def _doubts(overview: Mapping[str, Any]) -> Iterator[str]:

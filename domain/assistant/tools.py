@@ -38,6 +38,9 @@ class Tool(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
         except ValidationError as error:
             raise Invalid.of(error, field="arguments") from None
 
+    def variables(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
 
 class Search(Tool, frozen=True):
     """Find records, notes and documents by name or by what they say. It gives their ids."""
@@ -67,6 +70,10 @@ class Accounts(Tool, frozen=True):
     renews_within_days: int | None = Field(None, ge=0, le=3_650)
     mine: bool = Field(False, description="Only those that the caller owns.")
     first: Most = 10
+
+    def variables(self) -> dict[str, Any]:
+        days = self.renews_within_days
+        return super().variables() | {"renewal": None if days is None else {"withinDays": days}}
 
 
 class Signals(Tool, frozen=True):

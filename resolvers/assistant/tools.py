@@ -14,7 +14,7 @@ _REFUSALS = {one.code: one for one in (Invalid, NotFound, Forbidden)}
 async def run_tool(schema: strawberry.Schema, context: Context, tool: Tool) -> Any:
     """The value of its one root field."""
     operation = context.services.tool_operations[tool.name]
-    result = await schema.execute(operation, tool.model_dump(mode="json"), context)
+    result = await schema.execute(operation, tool.variables(), context)
     for error in result.errors or ():
         if isinstance(error.original_error, RateLimited):
             raise error.original_error

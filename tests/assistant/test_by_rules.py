@@ -24,7 +24,7 @@ def accounts_in(found):
 
 
 def test_every_kind_of_signal_has_advice():
-    assert ADVICE.keys() == {one.kind for agent in AGENTS.values() for one in agent.triggers}
+    assert ADVICE.keys() == {one.kind for agent in AGENTS for one in agent.triggers}
 
 
 async def test_the_briefing_ranks_by_severity_and_then_by_the_revenue_that_the_caller_sees(company):
@@ -100,7 +100,7 @@ async def test_think_takes_a_hidden_entity_for_an_unknown_one(company, globex):
 async def test_chat_gives_the_matching_evidence_and_says_that_no_model_is_set(company, stack):
     async with stack.variant(model_url=None, model_name=None) as plain:
         owner = Workspace(plain, company.owner.slug, company.owner.token)
-        asked = await tell(owner, "What is going on with Alder?")
+        asked = await tell(owner, "What is going on with alder's renewal?")
         marked = await tell(owner, "Cedar")
         refusal = await owner.refusal("setModelUses", uses="ASSISTANT")
 

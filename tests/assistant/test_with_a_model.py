@@ -33,7 +33,7 @@ async def test_an_answer_streams_and_keeps_only_the_citations_that_exist(opted_i
     assert heard.words == f"Health fell [{citation['number']}]. It is doomed. [sic]"
     assert citation in heard.steps[1]["evidence"]
     assert (heard.answer["basis"], heard.answer["notice"]) == ("MODEL", None)
-    assert not re.search("[0-9a-f]{24}", json.dumps(model.requests))  # it is shown no id
+    assert not re.search(r"\b[0-9a-f]{24}\b", json.dumps(model.requests))  # it is shown no id
     assert "cited nothing" in uncited.answer["notice"]
     assert "cut off" in cut.answer["notice"]
 
