@@ -22,7 +22,9 @@ expose(
 )
 
 
-@strawberry.type(description="Something that a text rests on, and that the caller may see.")
+@strawberry.type(
+    name="CitedSource", description="Something that a text rests on, and that the caller may see."
+)
 class Citation:
     record: strawberry.Private[Source]
 
