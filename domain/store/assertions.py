@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
+from domain.registry.currencies import currency_code
 from domain.store.entity import Fields, Flag, Notes
 from models.base import valid
 from models.bulk import select_among
@@ -42,6 +43,11 @@ class Assertion(NamedTuple):
     def cleared(self) -> Sequence[str]:
         """The fields that a person has emptied, whatever the sources say."""
         return self.document.get("cleared", ()) if self.document and self.is_by_people else ()
+
+    def follows_currency(self, name: str, *, by_default: bool) -> bool:
+        """Whether an amount is in the record's currency, and not in one of its own."""
+        stated = currency_code(self.fields.get("currency", ""))
+        return self.fields[name]["currency"] == stated if stated else by_default
 
     def said_at(self, name: str) -> datetime:
         """A person's one assertion gathers their edits, so each field has its own time."""

@@ -6,7 +6,8 @@ from datetime import datetime
 from functools import reduce
 from typing import Any
 
-from domain.registry.model import EntityType
+from domain.registry.currencies import currency_code
+from domain.registry.model import EntityType, Kind
 from domain.store.assertions import MERGES, Assertion
 from domain.store.entity import Flag, NoteKind, Notes
 from domain.store.merges import Merge, members_of, merges_in
@@ -67,10 +68,15 @@ class Testimony:
         """`own`, with the values, notes and flags of each field's winner."""
         winners = self.winners(entity_type)
         fields = {name: one.fields[name] for name, one in winners.items() if name in one.fields}
+        relabelled = relabelled_amounts(entity_type, winners)
+        fields |= relabelled
         notes: Notes = {}
         for one in self.voices:
             given = (one.notes or {}).items()
             notes |= {name: note for name, note in given if winners.get(name, one) is one}
+        for name in relabelled.keys() & notes:
+            if notes[name]["kind"] == NoteKind.ASSUMED_CURRENCY:
+                del notes[name]
         for reference in entity_type.references:
             for name in fields.keys() & reference.fields:
                 if (system := winners[name].source_system) != own.source_system:
@@ -90,6 +96,19 @@ class Testimony:
                 if stands and flag not in seen:
                     seen.append(flag)
                     yield flag
+
+
+def relabelled_amounts(entity_type: EntityType, winners: Mapping[str, Assertion]) -> dict[str, Any]:
+    """A currency that a person sets labels the sources' amounts, which later syncs still change."""
+    setter = winners.get("currency")
+    code = setter and setter.is_by_people and currency_code(setter.fields.get("currency", ""))
+    return {
+        name: one.fields[name] | {"currency": code}
+        for name, one in (winners.items() if code else ())
+        if name in one.fields and name in entity_type.field and not one.is_by_people
+        if entity_type.field[name].kind is Kind.MONEY
+        if one.follows_currency(name, by_default=True)
+    }
 
 
 def trust_in(source_system: str, priority: Sequence[str]) -> int:

@@ -9,7 +9,7 @@ from sqlalchemy import func, select, true
 
 from domain.registry.model import EntityType
 from domain.store.assertions import Assertion
-from domain.store.combining import Testimony
+from domain.store.combining import Testimony, relabelled_amounts
 from domain.store.merges import load_merged
 from domain.tenancy.tenants import load_tenant
 from domain.tenancy.visibility import Visibility
@@ -30,6 +30,7 @@ class Claim(NamedTuple):
 
 class Truth(NamedTuple):
     field: str
+    value: Any  # the source's, unless a person has changed the currency of an amount
     source: Claim
     rivals: list[Claim]  # those with another value, the strongest first
 
@@ -49,13 +50,14 @@ def truths(
 ) -> Iterator[Truth]:
     """In the order of the type's fields. One that a person has emptied is there too."""
     winners = testimony.winners(entity_type)
+    relabelled = relabelled_amounts(entity_type, winners)
     for name in entity_type.field:
         if name in winners and visibility.sees(entity_type.name, name):
             source = _claim(winners[name], name)
             others = (_claim(one, name) for one in reversed(testimony.voices))
             rivals = [one for one in others if one.value not in (None, source.value)]
             if rivals or source.value is not None:
-                yield Truth(name, source, rivals)
+                yield Truth(name, relabelled.get(name, source.value), source, rivals)
 
 
 async def load_change_times(

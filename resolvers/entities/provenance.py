@@ -35,7 +35,7 @@ class FieldTruth:
 
     @resolver("Null if a member has emptied it.")
     def value(self) -> JSON | None:
-        return JSON(self.record.source.value)
+        return JSON(self.record.value)
 
     @resolver("Whose word stands.")
     def source(self) -> Claim:

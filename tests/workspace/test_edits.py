@@ -17,6 +17,28 @@ async def test_a_record_is_made_changed_and_removed_through_the_pipeline(acme):
     assert await acme.count("syncs", '{connectorId: "spine:people"}') == 3
 
 
+async def test_a_new_currency_relabels_the_amounts_that_were_in_the_old_one(acme):
+    def amounts(fields):
+        return [" ".join(fields[name].values()) for name in ("arr", "annual_revenue")]
+
+    header = "id,name,currency,arr,turnover"
+    await acme.import_csv("account", header, "a,Alder,USD,100,9 CHF", "b,Birch,,100,9 CHF")
+    alder = (await acme.entity("a"))["id"]
+    own = await acme.edit("create", type="account", fields={"arr": 5, "annual_revenue": "6 USD"})
+
+    for account, expected in ((alder, ["100 EUR", "9 CHF"]), (own["id"], ["5 EUR", "6 EUR"])):
+        changed = await acme.edit("update", id=account, fields={"currency": "eur"})
+        assert amounts(changed["fields"]) == expected
+
+    await acme.import_csv("account", "id,currency", "b,GBP")
+    await acme.import_csv("account", header, "a,Alder,USD,200,9 CHF")
+    truth = (await acme.overview(alder, "truth { field value }"))["truth"]
+    assert amounts({one["field"]: one["value"] for one in truth}) == ["200 EUR", "9 CHF"]
+    assert amounts((await acme.entity("b", "fields"))["fields"]) == ["100 GBP", "9 CHF"]
+    reverted = await acme.edit("update", id=alder, revert=["currency"])
+    assert amounts(reverted["fields"]) == ["200 USD", "9 CHF"]
+
+
 async def test_an_edit_outranks_later_syncs_until_it_is_reverted(acme):
     await acme.import_csv("account", HEADER, "a,Alder,Freight,100,80")
     account = (await acme.entity("a"))["id"]

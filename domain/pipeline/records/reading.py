@@ -56,6 +56,7 @@ def extract(
             }
             if batch.is_partial:
                 _keep_the_rest(record, before, replaced)
+                _unlabel_amounts(batch, record, before, replaced)
         current.append(record)
     batch.records = current
 
@@ -125,6 +126,21 @@ def _keep_the_rest(record: Record, before: Assertion, replaced: set[str]) -> Non
     outdated = replaced.union(name for name in notes if notes[name]["kind"] == NoteKind.DERIVED)
     record.fields |= {name: value for name, value in before.fields.items() if name not in outdated}
     record.notes |= {name: note for name, note in notes.items() if name not in outdated}
+
+
+def _unlabel_amounts(batch: Batch, record: Record, before: Assertion, replaced: set[str]) -> None:
+    """Amounts that were in the record's currency follow it, when that alone is changed."""
+    if "currency" not in replaced or not currency_code(record.fields.get("currency", "")):
+        return
+    for name in before.fields.keys() - replaced:
+        field = batch.entity_type.field.get(name)
+        if field is None or field.kind is not Kind.MONEY or name not in record.fields:
+            continue
+        is_assumed = record.notes.get(name, {}).get("kind") == NoteKind.ASSUMED_CURRENCY
+        if is_assumed or before.follows_currency(name, by_default=batch.is_edit):
+            record.fields[name] = record.fields[name] | {"currency": None}
+            if is_assumed:
+                del record.notes[name]
 
 
 def _settle_currency(batch: Batch, record: Record, name: str, default: str) -> None:
