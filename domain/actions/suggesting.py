@@ -24,6 +24,8 @@ from domain.store.provenance import load_testimonies
 from domain.tenancy.members import Member
 from domain.tenancy.roles import Ability
 from domain.tenancy.visibility import Visibility
+from domain.vendors.endpoint import Endpoint
+from domain.vendors.outbound import AllowList
 from models.database import Transaction
 
 NO_ENTITY = ""
@@ -43,12 +45,17 @@ class Setting(NamedTuple):
     """What decides where an action would be done."""
 
     connectors: Mapping[str, Connector]
+    outbound: AllowList
     entity: Entity | None = None
     voices: Sequence[Assertion] = ()
 
     def active(self, action: type[VendorAction]) -> list[Connector]:
         able = (one for one in self.connectors.values() if one.vendor == action.vendor)
-        return [one for one in able if one.status == ConnectorStatus.ACTIVE]
+        return [one for one in able if one.status == ConnectorStatus.ACTIVE and self._reaches(one)]
+
+    def _reaches(self, connector: Connector) -> bool:
+        adapter = connector.adapter
+        return not isinstance(adapter, Endpoint) or self.outbound.lists(adapter.url)
 
 
 class _Draft(NamedTuple):
@@ -89,14 +96,14 @@ _ENDED_BY_AN_OWNER = {
 
 
 async def load_settings(
-    tx: Transaction, visibility: Visibility, entity_ids: Collection[str]
+    tx: Transaction, visibility: Visibility, entity_ids: Collection[str], outbound: AllowList
 ) -> dict[str, Setting]:
     """There is none for an entity that is hidden or removed."""
     connectors = {one.id: one for one in await all_connectors(tx)}
     found = await load_entities(tx, visibility, entity_ids)
     said = await load_testimonies(tx, visibility, found) if connectors else {}
-    return {NO_ENTITY: Setting(connectors)} | {
-        key: Setting(connectors, entity, said[key].voices if said else ())
+    return {NO_ENTITY: Setting(connectors, outbound)} | {
+        key: Setting(connectors, outbound, entity, said[key].voices if said else ())
         for key, entity in found.items()
         if not entity.removed_at
     }

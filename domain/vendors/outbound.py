@@ -34,11 +34,15 @@ class AllowList:
             except ValueError:
                 forms = "HOST, HOST:PORT or a network such as 10.1.0.0/16"
                 raise Invalid(f"SPINE_OUTBOUND_HOSTS: {entry} is not {forms}") from None
-        return cls(hosts, networks)
+        return cls(tuple(hosts), tuple(networks))
+
+    def lists(self, url: httpx.URL) -> bool:
+        host, port = name_and_port(url)
+        return any(fnmatchcase(host, pattern) and port == at for pattern, at in self.hosts)
 
     def check_host(self, url: httpx.URL) -> None:
-        host, port = name_and_port(url)
-        if not any(fnmatchcase(host, pattern) and port == at for pattern, at in self.hosts):
+        if not self.lists(url):
+            host, port = name_and_port(url)
             raise Refused(f"the operator has not listed {host}:{port} in SPINE_OUTBOUND_HOSTS")
 
     def check_addresses(self, url: httpx.URL, addresses: Iterable[str]) -> None:

@@ -26,15 +26,18 @@ class SuggestedAction:
         return self.record.action.name
 
 
+async def _setting(info: Info, entity_id: str) -> suggesting.Setting | None:
+    outbound = info.context.services.gateway.outbound
+    return await info.context.load(suggesting.load_settings, entity_id, outbound)
+
+
 async def suggested_for_signal(info: Info, signal: Signal) -> list[SuggestedAction]:
-    context = info.context
-    setting = await context.load(suggesting.load_settings, signal.entity_id or suggesting.NO_ENTITY)
-    found = suggesting.suggest_for_signal(context.member, signal, setting) if setting else ()
+    setting = await _setting(info, signal.entity_id or suggesting.NO_ENTITY)
+    found = suggesting.suggest_for_signal(info.context.member, signal, setting) if setting else ()
     return [SuggestedAction(record=one) for one in found]
 
 
 async def suggested_for_finding(info: Info, finding: Finding) -> list[SuggestedAction]:
-    context = info.context
-    setting = await context.load(suggesting.load_settings, finding.entity_id)
-    found = suggesting.suggest_for_finding(context.member, finding, setting) if setting else ()
+    setting = await _setting(info, finding.entity_id)
+    found = suggesting.suggest_for_finding(info.context.member, finding, setting) if setting else ()
     return [SuggestedAction(record=one) for one in found]

@@ -3,6 +3,7 @@
 from tests.harness.everything import count_statements
 from tests.harness.graphs import ago, automation, graph
 from tests.harness.live import PROPOSE, approve, connect, connect_endpoint, execute, reread
+from tests.harness.workspace import Workspace
 from tests.vendors.fake_slack import CHANNEL
 
 SUGGESTED = "suggestedActions { action parameters missing reason entityId signalId findingId }"
@@ -70,6 +71,9 @@ async def test_a_policy_or_a_paused_connector_withdraws_them_and_lists_are_batch
     await connect_endpoint(acme, vendors["endpoint"].new_account().url)
     with count_statements() as few:
         assert actions(await offered(acme))[1] == ["create_task", "update_field", "send_webhook"]
+    async with acme.stack.variant(outbound_hosts=[]) as unlisted:
+        member = Workspace(unlisted, acme.slug, acme.token)
+        assert actions(await offered(member))[1] == ["create_task", "update_field"]
     await acme.mutate("pauseConnector", id='"salesforce"')
     assert actions(await offered(acme))[1] == ["send_webhook"]
     await acme.mutate("pauseConnector", id='"endpoint"')
