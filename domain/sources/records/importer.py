@@ -17,6 +17,7 @@ from domain.errors import UnreadableFile
 from domain.registry.columns import count_known
 from domain.registry.notation import Notation
 from domain.sources.importer import Accepted, Choices, Importer, Part, Payload
+from domain.sources.records.centuries import Centuries
 from domain.sources.records.choices import (
     ColumnChoices,
     InDoubt,
@@ -125,7 +126,7 @@ def _within_limits(upload: Upload, sheet: Sheet) -> Iterator[Row]:
 
 def _store(content: io.BytesIO, sheet: Sheet, how: Settled) -> dict[str, Any]:
     secret, id_column = secret_columns(sheet.columns), how.mapped.id_column
-    count = 0
+    count, centuries = 0, Centuries(sheet, how)
     for place, cells, fault in sheet.rows():
         if fault and secret:
             cause = f'{fault}, so the secrets of "{sheet.columns[secret[0]]}" cannot be removed'
@@ -136,6 +137,8 @@ def _store(content: io.BytesIO, sheet: Sheet, how: Settled) -> dict[str, Any]:
                 " longer tell records apart. Export the file again, or keep that column as text"
             )
             raise sheet.refusal(cause, place)
+        if not fault:
+            centuries.look_at(cells)
         if secret:
             cells = ["" if index in secret else cell for index, cell in enumerate(cells)]
         content.write(orjson.dumps((place, cells, fault), option=orjson.OPT_APPEND_NEWLINE))
@@ -149,6 +152,7 @@ def _store(content: io.BytesIO, sheet: Sheet, how: Settled) -> dict[str, Any]:
         "notations": how.notations,
         "to_remember": how.to_remember and asdict(how.to_remember.choices),
         "is_as_before": how.is_as_before,
+        "warnings": centuries.warnings,
     }
 
 
@@ -162,6 +166,7 @@ def _read(payload: Payload) -> Scan:
             notations = {name: Notation(**given) for name, given in held["notations"].items()}
             about = (held["type"], payload.source, held["origin"], held["columns"])
             scan.tables.append(Table(*about, rows, notations, held["mapping"]))
+            scan.warnings += held["warnings"]
             if held["is_as_before"]:
                 scan.warnings.append(
                     f"{held['origin']} was read as someone chose for an earlier file."

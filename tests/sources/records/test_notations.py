@@ -2,7 +2,7 @@ import pytest
 
 from domain.errors import UnreadableFile
 from domain.sources.records.choices import ColumnChoices, InDoubt, Remembered
-from tests.sources.records.reading import accept, records
+from tests.sources.records.reading import accept, records, scan
 
 
 @pytest.mark.parametrize(
@@ -21,6 +21,23 @@ from tests.sources.records.reading import accept, records
 )
 def test_the_order_of_dates(text, choices, expected):
     assert records(text, **choices)[0]["close_date"] == expected
+
+
+def test_the_report_tells_of_each_column_whose_years_were_given_a_century():
+    header = "Email,Birthday,Create Date,Last activity"
+    rows = (
+        "a@x.example,soon,2026-03-25,46106",
+        "b@x.example,25/03/51,25 Mar 69 10:00 +0100,25/03/2026",
+        "c@x.example,26/03/52,,",
+    )
+
+    births, created = scan("\n".join((header, *rows)), type="contact").warnings
+
+    assert births == (
+        'export.csv: "Birthday" has years of two digits, which were taken to be within the last'
+        " 100 years. So 25/03/51 is in 1951."
+    )
+    assert created.endswith("from 1969 to 2068. So 25 Mar 69 10:00 +0100 is in 1969.")
 
 
 @pytest.mark.parametrize(
