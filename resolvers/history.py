@@ -83,6 +83,6 @@ class TimelineEntry:
     at: datetime = stored("When.")
     kind: TimelineKind = stored("What it is about.")
     event: str = stored("What happened to that.")
-    summary: str = stored("Its name, title or explanation.")
+    summary: str = stored("What happened, in a line for people.")
     subject_id: strawberry.ID = stored("Its id, for `node`.")
     sync_id: strawberry.ID | None = stored("The sync that did it, for an entity or a relation.")

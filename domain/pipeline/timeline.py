@@ -4,11 +4,14 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Text, case, cast, func, literal, null, select, union_all
+import orjson
+from sqlalchemy import ColumnElement, Text, case, cast, literal, null, select, union_all
 
 from domain.paging import EACH_PARENT, Listing, Ordering
+from domain.pipeline.timeline_wording import of_relation, of_version
+from domain.store.entity import Change
 from domain.tenancy.visibility import Visibility
-from models.base import AnySelect, valid
+from models.base import AnyRow, AnySelect, valid
 from models.findings import finding_revisions
 from models.signals import signal_revisions, signals
 from models.spine import edges, entities, links
@@ -39,19 +42,39 @@ def list_timeline(visibility: Visibility, as_of: datetime | None) -> Listing[Mom
         _findings(visibility),
     ).subquery()
     statement = select(parts).where(parts.c.at <= as_of) if as_of else select(parts)
-    ordering = Ordering(parts.c["at", "kind", "subject_id", "event", "summary"], descending=True)
-    return Listing(statement, ordering, lambda row: Moment._make(row[: len(Moment._fields)]))
+    ordering = Ordering(parts.c["at", "kind", "subject_id", "event", "role"], descending=True)
+    return Listing(statement, ordering, lambda row: _worded(visibility, row))
 
 
-def _moments(at: ColumnElement[datetime], kind: TimelineKind, *texts: Any) -> AnySelect:
-    named = zip(Moment._fields[1:], (literal(kind), *texts), strict=True)
+def _worded(visibility: Visibility, row: AnyRow) -> Moment:
+    """The statement's `summary` is only the name or the title."""
+    moment = Moment._make(row[: len(Moment._fields)])
+    if row.kind == TimelineKind.ENTITY:
+        changed = [one for one in orjson.loads(row.how or "[]") if visibility.sees(row.type, one)]
+        return moment._replace(summary=of_version(row.summary, Change(row.event), changed))
+    if row.kind == TimelineKind.RELATION:
+        is_linked = row.event == "linked"
+        return moment._replace(summary=of_relation(row.type, row.summary, row.how, is_linked))
+    if row.event != "opened":
+        return moment._replace(summary=f"{row.event.capitalize()}: {row.summary}")
+    return moment
+
+
+def _moments(
+    at: ColumnElement[datetime], kind: TimelineKind, *texts: Any, type_: Any = None, how: Any = None
+) -> AnySelect:
+    names = (*Moment._fields[1:], "type", "how")
+    named = zip(names, (literal(kind), *texts, type_, how), strict=True)
     columns = (cast(value, Text).collate("C").label(name) for name, value in named)
-    return select(at.label("at"), *columns)
+    # Unlike the fields that changed, this may go into a cursor.
+    role = cast(how if kind is TimelineKind.RELATION else "", Text).collate("C").label("role")
+    return select(at.label("at"), *columns, role)
 
 
 def _versions(visibility: Visibility) -> AnySelect:
     told = entities.c["change", "name", "id", "sync_id"]
-    return _moments(entities.c.valid_at, TimelineKind.ENTITY, *told).where(
+    about = {"type_": entities.c.type, "how": entities.c.changed_fields}
+    return _moments(entities.c.valid_at, TimelineKind.ENTITY, *told, **about).where(
         entities.c.id == EACH_PARENT, visibility.of_entity(entities)
     )
 
@@ -64,17 +87,15 @@ def _relations(visibility: Visibility, as_of: datetime | None) -> list[AnySelect
         (links, ("entity_id", "target_id"), links.c.field, _is_shown_link(visibility)),
     ):
         for near, far in (ends, ends[::-1]):
-            summary = func.concat(other.c.type, " ", other.c.name, " (", label, ")")
             is_other = (other.c.id == table.c[far]) & valid(other, as_of)
             where = (table.c[near] == EACH_PARENT, shown, visibility.of_entity(other))
             for event, at, sync_id in (
                 ("linked", table.c.valid_at, table.c.sync_id),
                 ("unlinked", table.c.expired_at, table.c.expired_by),
             ):
-                told = (literal(event), summary, other.c.id, sync_id)
-                moments = _moments(at, TimelineKind.RELATION, *told).join_from(
-                    table, other, is_other
-                )
+                told = (literal(event), other.c.name, other.c.id, sync_id)
+                moments = _moments(at, TimelineKind.RELATION, *told, type_=other.c.type, how=label)
+                moments = moments.join_from(table, other, is_other)
                 found.append(moments.where(*where, sync_id.is_not(None)).distinct())
     return found
 

@@ -32,10 +32,13 @@ async def test_versions_and_the_timeline_tell_what_happened(acme):
     }
     assert [tuple(entry.values()) for entry in overview["timeline"]["nodes"]] == [
         ("SIGNAL", "opened", "Alder: health fell from 82 to 55"),
-        ("ENTITY", "updated", "Alder"),
-        ("RELATION", "linked", "contact pat@a.example (account_id)"),
-        ("ENTITY", "created", "Alder"),
+        ("ENTITY", "updated", "Alder: city and health score changed"),
+        ("RELATION", "linked", "Linked to the contact pat@a.example"),
+        ("ENTITY", "created", "Alder was added"),
     ]
+    limited = await acme.colleague("kit", hidden=["account.health_score"])
+    told = await limited.entity("1", "overview { timeline(first: 1) { nodes { summary } } }")
+    assert told["overview"]["timeline"]["nodes"] == [{"summary": "Alder: city changed"}]
     paged = await acme.query(
         "query($id: ID!) { entity360(id: $id) { timeline(first: 3) { pageInfo { endCursor } } } }",
         id=(await acme.entity("1"))["id"],
