@@ -10,6 +10,7 @@ from tests.harness.graphs import automation, graph
 from tests.harness.live import propose
 from tests.harness.survey import survey
 from tests.harness.workspace import Workspace
+from tests.memories.remembering import remember, share
 
 HIDDEN_FIELDS = {
     "account.arr": "90000",
@@ -64,6 +65,9 @@ async def _write_privately(writer, either):
     await writer.edit("update", id=note["id"], fields=final)
     view = either('{name: "Exits", filter: {types: "task"}}', '{name: "Mine"}')
     await writer.mutate("createSavedView", input=view)
+    alder = (await writer.entity("a", type="account"))["id"]
+    for text in either(["Health is 3.", "They lie"], ["Health is 55."]):
+        await remember(writer, text, alder)
     private_id = (await writer.entity(either("1", "7"), type="task"))["id"]
     await writer.mutate("sendHeartbeat", viewing=json.dumps(private_id))
     await writer.settled()
@@ -106,4 +110,8 @@ async def _import_secrets(owner, either):
     proposals = [await propose(owner, "add_note", ticket["id"], body=body) for body in notes]
     arr = either(1, 2)
     proposals.append(await propose(owner, "update_field", alder["id"], field="arr", value=arr))
+    author = await owner.colleague("writer")
+    await share(
+        author, owner, await remember(author, f"ARR is {either('$90k', '$7k')}", alder["id"])
+    )
     assert all(isinstance(one, dict) for one in proposals), proposals
