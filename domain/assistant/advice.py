@@ -30,6 +30,8 @@ ADVICE = {
     "sync_failed": "Repair the sync, and run it again.",
     "deletion_held": "Decide the hold in the review queue.",
     "finding_opened": "Work through the findings.",
+    "data_exposed": "Ask whoever looks after access when it will be put right.",
+    "memory_conflict": "Correct the record, or the memory.",
     "signal_cluster": "Escalate it.",
 }
 

@@ -49,7 +49,7 @@ async def brief(tx: Transaction, member: Member, most: int, mine: bool) -> list[
     chosen = [turn[2] for turn in sorted(turns, key=lambda turn: turn[:2])[:most]]
 
     signals = [one for matter in (*of_accounts, *of_others) for one in matter[:_MOST_SUGGESTED]]
-    offered = await suggestions_for(tx, member, signals, [worst for _, worst in groups])
+    offered = await suggestions_for(tx, member, signals, [one.worst for one in groups])
     return [
         one._replace(suggestions=[offered[key] for _, key, _ in one.citations if key in offered])
         for one in chosen

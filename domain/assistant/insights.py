@@ -8,6 +8,7 @@ from uuid import UUID
 from domain.actions.suggesting import Suggestion
 from domain.assistant.advice import advice_for
 from domain.assistant.sources import Source, Sources
+from domain.exposure.customers import Totals
 from domain.findings.findings import Finding
 from domain.findings.groups import Group
 from domain.hitl.items import Item
@@ -15,6 +16,7 @@ from domain.ids import digest
 from domain.severity import Severity
 from domain.signals.signals import Signal
 from domain.signals.situations import Situation, SituationKind
+from domain.signals.triggers.cluster import SIGNAL_CLUSTER
 from domain.signals.wording import counted, money
 from domain.store.entity import Entity
 
@@ -57,8 +59,10 @@ def of_account(
 
 def of_signals(tenant_id: UUID, signals: Sequence[Signal]) -> Insight:
     """Of one subject, the worst first."""
-    worst, told = signals[0], signals[:_MOST_TOLD]
-    more = " There are other signals too." if len(signals) > len(told) else ""
+    worst = signals[0]
+    causes = [one for one in signals if one.kind != SIGNAL_CLUSTER.kind] or signals
+    told = causes[:_MOST_TOLD]
+    more = " There are other signals too." if len(causes) > len(told) else ""
     return Insight(
         key=digest(tenant_id, worst.account_id or worst.subject),
         kind=InsightKind.SIGNALS,
@@ -72,14 +76,14 @@ def of_signals(tenant_id: UUID, signals: Sequence[Signal]) -> Insight:
     )
 
 
-def of_group(tenant_id: UUID, group: Group, worst: Finding) -> Insight:
+def of_group(tenant_id: UUID, group: Group, worst: Finding, customers: Totals | None) -> Insight:
     return Insight(
         key=digest(tenant_id, group.id),
         kind=InsightKind.FINDINGS,
         severity=group.severity,
         title=group.title,
         what_happened=f"This is the cause of {counted(group.finding_count, 'active finding')}.",
-        why=worst.explanation,
+        why=worst.explanation + (_at_stake(customers) if customers else ""),
         what_to_do=" ".join(advice_for((), [worst])),
         entity_id=group.cause_id or worst.entity_id,
         citations=_numbered(((group.id, group.title), (worst.id, worst.explanation))),
@@ -98,6 +102,17 @@ def of_queue(tenant_id: UUID, waiting: int, oldest: Sequence[Item]) -> Insight:
         entity_id=None,
         citations=_numbered((one.id, one.title) for one in oldest),
     )
+
+
+def _at_stake(customers: Totals) -> str:
+    if not customers.account_count:
+        return ""
+    sums = (
+        money({"amount": str(customers.arr[code]), "currency": code})
+        for code in sorted(customers.arr)
+    )
+    arr = f", with an ARR of {' and '.join(sums)}" if customers.arr else ""
+    return f" It touches the data of {counted(customers.account_count, 'customer')}{arr}."
 
 
 def _numbered(named: Iterable[tuple[str, str]]) -> list[Source]:

@@ -15,7 +15,9 @@ _LAYERS = {
     "Read the record": ("entity", "completeness", "freshness"),
     "Read its signals": ("situations", "signals"),
     "Read its findings": ("findings",),
-    "Read its notes and activities": ("context",),
+    "Read what can reach its data": ("reachedBy",),
+    "Read its memories": ("memories",),
+    "Read its notes, activities and documents": ("context", "documents"),
     "Read its goals and relations": ("goals", "relatedCounts", "related"),
 }
 

@@ -1,14 +1,18 @@
 """What most needs a member's attention. What somebody has acknowledged or set aside does not."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, case, func, select
 
+from domain.exposure.affected import audiences_of_groups
+from domain.exposure.customers import Totals, in_sets, load_totals
+from domain.exposure.ranking import GroupOrder, rank_groups
 from domain.findings.findings import Finding, FindingFilter, FindingStatus, list_findings
-from domain.findings.groups import Group, GroupFilter, list_groups
+from domain.findings.groups import Group, GroupFilter
 from domain.findings.triage import DISMISSED
-from domain.paging import EACH_PARENT
+from domain.paging import EACH_PARENT, Ordering
 from domain.severity import Severity
 from domain.signals.signals import Signal, SignalFilter, SignalStatus, load_signals, matching
 from domain.signals.triggers.findings import FINDING_OPENED
@@ -16,9 +20,16 @@ from domain.store.lists import EntityFilter, list_entities
 from domain.tenancy.members import Member
 from models.base import valid
 from models.database import Transaction
+from models.findings import finding_groups
 from models.spine import entities
 
 _MOST_SIGNALS = 20  # of one matter
+
+
+class UrgentGroup(NamedTuple):
+    group: Group
+    worst: Finding
+    customers: Totals | None
 
 
 async def urgent_signals(
@@ -49,21 +60,30 @@ async def urgent_signals(
     return [[loaded[key] for key in ids] for ids in matters]
 
 
-async def urgent_groups(tx: Transaction, member: Member, most: int) -> list[tuple[Group, Finding]]:
-    """Each with its worst finding."""
+async def urgent_groups(tx: Transaction, member: Member, most: int) -> list[UrgentGroup]:
+    """The most severe, and then those that touch the most revenue."""
     visibility = member.visibility
     signal = matching(visibility, SignalFilter(kinds=[FINDING_OPENED.kind])).c
     is_attended = signal.acknowledged | (signal.status != SignalStatus.OPEN)
     attended = select(signal.subject).where(signal.status != SignalStatus.CLEARED, is_attended)
-    listing = list_groups(visibility, GroupFilter(min_severity=Severity.MEDIUM))
-    listing = listing.where(listing.statement.selected_columns.id.not_in(attended))
-    groups = (await listing.page(tx, most)).items
+    listing = rank_groups(
+        visibility, GroupFilter(min_severity=Severity.MEDIUM), GroupOrder.EXPOSURE
+    )
+    worst_first = Ordering((finding_groups.c.severity, *listing.ordering.columns), descending=True)
+    listing = replace(listing, ordering=worst_first).where(finding_groups.c.id.not_in(attended))
+    groups = {group.id: group for group in (await listing.page(tx, most)).items}
 
     active = list_findings(visibility, FindingFilter(status=FindingStatus.ACTIVE))
     finding = active.statement.selected_columns
     active = active.where((finding.group_id == EACH_PARENT) & finding.triage.not_in(DISMISSED))
-    pages = await active.page_each(tx, [group.id for group in groups], 1, None)
-    return [(group, worst) for group in groups for worst in pages[group.id].items]
+    pages = await active.page_each(tx, groups, 1, None)
+    audiences = await audiences_of_groups(tx, visibility, groups)
+    totals = await load_totals(tx, visibility, set(audiences.values()), in_sets, None)
+    return [
+        UrgentGroup(group, worst, totals[audiences[key]] if key in audiences else None)
+        for key, group in groups.items()
+        for worst in pages[key].items
+    ]
 
 
 def _by_revenue(member: Member) -> Sequence[ColumnElement[Any]]:

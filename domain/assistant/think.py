@@ -78,6 +78,13 @@ def _conclusion(
         ],
         "Findings:",
     )
+    yield listed(
+        [
+            f"{quoted(one['text'])} {cite(one['id'], one['text'])}"
+            for one in nodes_of(overview, "memories")[:_MOST_LISTED]
+        ],
+        "Remembered:",
+    )
     yield listed(list(_doubts(overview)), "Bear in mind:")
     yield listed(list(map(quoted, advice_for(signals, findings))), "Next:")
 

@@ -97,8 +97,18 @@ class Findings(Tool, frozen=True):
     first: Most = 10
 
 
+class Exposures(Tool, frozen=True):
+    """Which automations can reach which customers' data, and how much revenue (ARR) that is."""
+
+    name = "exposures"
+
+    ownerless: bool | None = Field(None, description="Whether it has no active owner.")
+    calls_model: bool | None = Field(None, description="Whether it calls a language model.")
+    first: Most = 10
+
+
 LOOKUPS: dict[str, type[Tool]] = {
-    tool.name: tool for tool in (Search, Overview, Accounts, Signals, Findings)
+    tool.name: tool for tool in (Search, Overview, Accounts, Signals, Findings, Exposures)
 }
 
 

@@ -12,6 +12,7 @@ from domain.assistant.sources import Source
 from resolvers.actions.suggestions import SuggestedAction
 from resolvers.context import Info
 from resolvers.fields import Node, expose, given, resolver, stored
+from resolvers.finders import find_in_workspace
 
 expose(
     Basis,
@@ -34,9 +35,7 @@ class Citation:
 
 
 async def citations_of(info: Info, sources: Sequence[Source]) -> list[Citation]:
-    from resolvers.node import find_node  # which also finds what has citations
-
-    found = await asyncio.gather(*(find_node(info, one.id) for one in sources))
+    found = await asyncio.gather(*(find_in_workspace(info, one.id) for one in sources))
     pairs = zip(sources, found, strict=True)
     return [Citation(record=one, source=node) for one, node in pairs if node]
 

@@ -7,8 +7,8 @@ import strawberry
 from domain.workspace.activity import Deed, Happening
 from resolvers.context import Info
 from resolvers.fields import Node, expose, resolver, stored
+from resolvers.finders import find_in_workspace
 from resolvers.identity.members import Member, find_member
-from resolvers.node import find_node
 
 expose(
     Deed,
@@ -46,4 +46,8 @@ class TeamActivity:
 
     @resolver("To what, as it is now.")
     async def subject(self, info: Info) -> Node | None:
-        return await find_node(info, self.record.subject_id) if self.record.subject_id else None
+        return (
+            await find_in_workspace(info, self.record.subject_id)
+            if self.record.subject_id
+            else None
+        )

@@ -35,9 +35,10 @@ class Company:
                 "id,name,arr,health score,renewal date,owner",
                 f"a,Alder,77123,{health},{soon},",
                 f"b,Birch,900456,90,{soon},operator",
-                "c,Cedar [2],5,90,,",
+                "c,Cedar [2],5150,90,,",
             )
         await owner.ingest(graph(automation(sensitivity="restricted")))
+        await owner.start("linkData", resource='"payroll-data"', account='"c"')
         note = {"name": "Minutes", "body": INJECTION, "account_name": "Alder", "shared": True}
         diary = {"name": "Diary", "body": "Misgivings", "account_name": "Alder"}
         for fields in (note, diary):

@@ -34,13 +34,14 @@ async def test_the_briefing_ranks_by_severity_and_then_by_the_revenue_that_the_c
 
     assert severities == sorted(severities, key=["CRITICAL", "HIGH", "MEDIUM", "LOW"].index)
     assert {one["kind"] for one in whole} == {"ACCOUNT", "FINDINGS"}
-    assert accounts_in(whole) == ["Birch", "Alder"]
+    assert accounts_in(whole) == ["Birch", "Alder", "Cedar [2]"]
     assert alder["title"] == "Alder: renewal at risk"
     assert alder["why"].endswith("Its ARR is 77,123 USD.")
     assert alder["whatToDo"] == "Prepare the renewal. Ask the customer what has changed."
     assert [one["source"]["__typename"] for one in alder["citations"]] == ["Signal"] * 2
     assert alder["suggestedActions"] == [{"action": "create_task"}] * 2
-    assert [one["entity"]["name"] for one in part] == ["Alder", "Birch"]  # which has fewer signals
+    assert accounts_in(part) == ["Alder", "Birch", "Cedar [2]"]  # by the number of signals
+    assert any(one["why"].endswith("1 customer, with an ARR of 5,150 USD.") for one in whole)
     assert not re.search("77,123|900,456|payroll", json.dumps(part))
     assert accounts_in(await insights(company.owner, "mine: true")) == ["Birch"]
     assert await insights(company.owner, "most: 1") == whole[:1]

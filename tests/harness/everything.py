@@ -52,14 +52,25 @@ async def fill(workspace):
     memory = f'{{{fact}, claim: {{field: "health_score", value: 70}}}}'
     kept = await workspace.mutate("createMemory", "memory { id }", input=memory)
     await workspace.mutate("shareMemory", id=f'"{kept["memory"]["id"]}"')
+    await _work_with_twin(workspace)
     dead = {"kind": "daily_review", "lock": "spine", "state": "dead", "last_error": "a fault"}
     await workspace.sql(insert(outbox).values(dead))
+
+
+async def _work_with_twin(workspace):
+    chat = 'subscription { twin(input: {message: "Xyzzy"}) { __typename } }'
+    async with workspace.subscribe(chat) as results:
+        assert all(["errors" not in result async for result in results])
+    insights = (await workspace.query("{ briefing { insights { key kind } } }"))["insights"]
+    [key] = (one["key"] for one in insights if one["kind"] == "ACCOUNT")
+    await workspace.mutate("saveInsight", key=f'"{key}"')
+    await workspace.mutate("saveDraft", input='{title: "Greeting", text: "Hello"}')
 
 
 def selection_of(type_, depth=3, but=()):
     """Every field that needs no argument, a few levels down."""
     parts = ["__typename"]
-    for name, field in type_.fields.items():
+    for name, field in getattr(type_, "fields", {}).items():
         inner = get_named_type(field.type)
         if any(map(is_required_argument, field.args.values())) or name in (
             "edges",
