@@ -14,7 +14,7 @@ _MEMORIES = (
 )
 
 
-def context_export(today: date) -> dict[str, str]:
+def notes_export(today: date) -> dict[str, str]:
     moved_to = today + timedelta(120)
     notes = (
         ("Outage call", "Exports failed three times this week, and they are unhappy.", 101),
@@ -22,16 +22,17 @@ def context_export(today: date) -> dict[str, str]:
         ("Quarterly review", "Two more clinics open soon. If they join, ARR is $120k.", 102),
         ("Check-in", "All is well. Headcount is now 340.", 105),
     )
+    rows = ((n, *note, "yes") for n, note in enumerate(notes, 1))
+    return {"notes.csv": as_csv(("Note ID", "Title", "Body", "Company ID", "Shared"), rows)}
+
+
+def goals_export(today: date) -> dict[str, str]:
     goals = (
         ("Move every depot to the new exports", "At risk", 35, 20, 101),
         ("Train the front desks", "On track", 70, 45, 102),
         ("Turn on single sign-on", "Done", 100, -10, 103),
     )
     return {
-        "notes.csv": as_csv(
-            ("Note ID", "Title", "Body", "Company ID", "Shared"),
-            ((n, *note, "yes") for n, note in enumerate(notes, 1)),
-        ),
         "goals.csv": as_csv(
             ("Goal ID", "Goal", "Status", "Progress", "Due Date", "Company ID"),
             (

@@ -10,7 +10,7 @@ from app.cli.client import Client
 from app.cli.importing import follow_sync
 from app.cli.terminal import CommandError
 from app.demo.cluster import cluster_export
-from app.demo.context import context_export, keep_memories
+from app.demo.context import goals_export, keep_memories, notes_export
 from app.demo.crm import billing_export, crm_export, health_update
 from app.demo.customer_data import TAG, data_map, support_graph
 from app.demo.payroll import payroll_graph
@@ -28,10 +28,11 @@ def load_demo(client: Client, say: Callable[[str], None]) -> None:
         ("demo-automations", payroll_graph(now)),
         ("demo-support", support_graph(now)),
         ("demo-cluster", cluster_export(is_broken=True)),
-        ("demo-crm", context_export(now.date())),
+        ("demo-crm", goals_export(now.date())),
     ]
     steps: list[Callable[[Client], None]] = [
         *(partial(_import, source=source, files=files) for source, files in imports),
+        partial(_import, source="demo-crm", files=notes_export(now.date()), type="note"),
         _tag,
         _link,
     ]
@@ -54,11 +55,13 @@ def _link(client: Client) -> None:
     follow_sync(client, report["sync"]["id"])
 
 
-def _import(client: Client, source: str, files: Mapping[str, str]) -> None:
+def _import(client: Client, source: str, files: Mapping[str, str], **choices: str) -> None:
     with TemporaryDirectory() as folder:
         for name, text in files.items():
             Path(folder, name).write_text(text, encoding="utf-8")
-        receipt = client.upload([Path(folder, name) for name in files], {"source": source})
+        receipt = client.upload(
+            [Path(folder, name) for name in files], {"source": source, **choices}
+        )
     problems = [refusal["message"] for refusal in receipt["refused"]]
     problems += (follow_sync(client, sync["id"])["lastError"] for sync in receipt["syncs"])
     if any(problems):

@@ -1,5 +1,6 @@
 """Changes to an entity that its context and memories call for. Spine only offers them."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
@@ -46,12 +47,7 @@ async def load_suggestions(
     """At most one for each field. `currency` is the tenant's."""
     entities = await load_entities(tx, visibility, entity_ids)
     mentions = await load_mentions(tx, visibility, entities)
-    differing = {
-        key: found
-        for key, entity in entities.items()
-        if entity.is_live
-        if (found := list(_differing(visibility, entity, mentions[key], currency)))
-    }
+    differing = await asyncio.to_thread(_read_all, visibility, entities, mentions, currency)
     times = await load_change_times(tx, visibility, differing, None)
     proposed = await _load_proposed(tx, visibility, differing)
     return {
@@ -62,6 +58,20 @@ async def load_suggestions(
             if not any(_answers(proposal, one) for proposal in proposed[key])
         ]
         for key, found in differing.items()
+    }
+
+
+def _read_all(
+    visibility: Visibility,
+    entities: Mapping[str, Entity],
+    mentions: Mapping[str, list[Mention]],
+    currency: str,
+) -> dict[str, list[Suggestion]]:
+    return {
+        key: found
+        for key, entity in entities.items()
+        if entity.is_live
+        if (found := list(_differing(visibility, entity, mentions[key], currency)))
     }
 
 

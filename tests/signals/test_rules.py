@@ -226,6 +226,7 @@ def test_each_trigger_has_one_agent():
         *triggers.RECORD_TRIGGERS.values(),
         *triggers.CONNECTOR_TRIGGERS,
         *triggers.GROUP_TRIGGERS,
+        *triggers.EXPOSURE_TRIGGERS,
         *triggers.MEMORY_TRIGGERS,
         *triggers.CLUSTER_TRIGGERS,
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 LONGEST_SENTENCE = 400
@@ -13,18 +14,23 @@ def any_of(phrases: str) -> str:
     return f"(?:{phrases.replace(', ', '|')})"
 
 
+# What follows such a word may be about another company, or about terms that are only offered.
+_ELSEWHERE = any_of(
+    "competitors?, competition, rivals?, parent, sister, subsidiary, quot(?:e|es|ed|ation),"
+    " offer(?:s|ed)?, propos(?:e|es|ed|als?), scenarios?, imagine, suppose"
+)
 _UNREAL = any_of(
     "if, unless, whether, when, once, until, assum(?:e|es|ed|ing|ptions?), suppos(?:e|ed|ing),"
-    " imagine, provided, pending, subject to, scenarios?, options?, examples?, e\\.g, drafts?,"
-    " propos(?:e|es|ed|als?), forecasts?, project(?:ed|ions?), targets?, goals?, plan(?:s|ned)?,"
+    " provided, pending, subject to, options?, examples?, e\\.g, drafts?,"
+    " forecasts?, project(?:ed|ions?), targets?, goals?, plan(?:s|ned)?,"
     " hypothetical(?:ly)?, (?:best|worst) case, what-if, templates?, tentative(?:ly)?, todo,"
     " to do, (?:next|last) (?:year|quarter), previous(?:ly)?, old, outdated, histor(?:y|ical),"
-    " competitors?, competition, rivals?, parent, subsidiary"
+    f" {_ELSEWHERE}"
 )
 _UNSURE = any_of(
-    "not, no, never, nor, neither, cannot, \\w+n['\u2019]t, (?:is|was|has|does|do|did|wo|ca)nt,"
+    "not?, never, nor, neither, cannot, \\w+n['\u2019]t, (?:is|was|has|does|do|did|wo|ca)nt,"
     " false, untrue, wrong(?:ly)?, incorrect(?:ly)?, mistaken?(?:ly)?, typo, error,"
-    " den(?:y|ie[sd]), might, can,"
+    " nobody, den(?:y|ie[sd]), might, can,"
     " disput(?:e|es|ed), will, \\w+['\u2019](?:ll|d), would, could, should, may(?! \\d),"
     " must, maybe, perhaps, possibly, probably, (?:un)?likely, apparently, supposedly, allegedly,"
     " reportedly, rumou?r(?:s|ed)?, hop(?:e|es|ed|ing|efully), wish(?:es)?, want(?:s|ed)?,"
@@ -35,13 +41,9 @@ _UNSURE = any_of(
 _WORD_START = r"(?<![\w.@])"  # and not a part of an address
 _IS_UNREAL = re.compile(rf"{_WORD_START}{_UNREAL}\b", re.IGNORECASE)
 _IS_IN_DOUBT = re.compile(rf"\?|{_WORD_START}(?:{_UNREAL}|{_UNSURE})\b", re.IGNORECASE)
-# "For Globex, ..." and "..., excluding services" narrow what the rest of the sentence says.
-_NARROWS = re.compile(
-    any_of(
-        "for, in, at, on, across, per, by, as of, as for, with, without, from, under, before, plus,"
-        " or, then, over, regarding, re, about, only, effective, starting, (?:ex|in)cl(?:uding)?"
-    )
-    + r"\b",
+_CHANGES_SUBJECT = re.compile(rf"{_WORD_START}{_ELSEWHERE}\b", re.IGNORECASE)
+_TAKES_BACK = re.compile(
+    any_of("scratch that, disregard, never ?mind, ignore th(?:at|is|e above), just kidding"),
     re.IGNORECASE,
 )
 
@@ -50,10 +52,12 @@ _ABBREVIATIONS = ("Inc", "Ltd", "Corp", "Co", "vs", r"e\.g", r"i\.e", "approx", 
 _SENTENCE_END = re.compile(
     "".join(rf"(?<!\b{one}\.)" for one in _ABBREVIATIONS) + r"(?<=[.!?]) (?!\d)"
 )
-_CLAUSE_END = re.compile(
-    r"(?:;|(?<!day),)(?! \d{4}\b) (?:(?:and|but|so) )?| (?:and|but|so|[-\u2013\u2014]) (?![\d$€£])"
-    r"| (?=\((?:was|up from|down from) |(?:because|following|due to|thanks to|after the) )"
-    r"| (?=as (?:agreed|discussed)\b|(?:up|down) from )",
+_CLAUSE_END = re.compile(r"(?:;|(?<!day),)(?! \d{4}\b) (?:and )?| and ", re.IGNORECASE)
+# Why it is so, or what it was before.
+_ASIDE = re.compile(
+    r",? (?:\((?:was|up from|down from) [^()]*\)|as (?:agreed|discussed)"
+    r"|(?:because|following|due to|thanks to|after the|(?<=\w, )(?:up|down) from) "
+    r"(?:[^,;]|,\d)*)$",
     re.IGNORECASE,
 )
 
@@ -61,6 +65,7 @@ _CLAUSE_END = re.compile(
 class Sentence(NamedTuple):
     text: str  # as written, but for its white space
     clauses: list[str]
+    follows: str  # the one before it in its paragraph, if there is one
 
 
 def is_unreal(heading: str) -> bool:
@@ -70,15 +75,19 @@ def is_unreal(heading: str) -> bool:
 
 def assertions_in(text: str, names: re.Pattern[str]) -> Iterator[Sentence]:
     """Those that have one of the names. A name, such as "expected close", raises no doubt."""
+    if _TAKES_BACK.search(text):
+        return
     is_muted = False
     for line, is_bullet in _lines(text):
         sentences = _SENTENCE_END.split(line)
-        for sentence in () if is_muted else sentences:
-            if len(sentence) <= LONGEST_SENTENCE and names.search(sentence):
-                clauses = _CLAUSE_END.split(sentence.replace("**", "").rstrip(".!; "))
-                is_narrowed = any(map(_NARROWS.match, clauses))
-                if not (is_narrowed or _IS_IN_DOUBT.search(names.sub("_", sentence))):
-                    yield Sentence(sentence, clauses)
+        for before, sentence in () if is_muted else pairwise(("", *sentences)):
+            unnamed = names.sub("_", sentence)
+            if is_muted := bool(_CHANGES_SUBJECT.search(unnamed)):
+                break
+            is_candidate = unnamed != sentence and len(sentence) <= LONGEST_SENTENCE
+            if is_candidate and not _IS_IN_DOUBT.search(unnamed):
+                plain = _ASIDE.sub("", sentence.replace("**", "").rstrip(".!; "))
+                yield Sentence(sentence, _CLAUSE_END.split(plain), before)
         if not is_bullet and not line.endswith((".", "!", "?")):
             starts_anew = line.startswith("#") or line.rstrip("*").endswith(":")
             is_muted = is_unreal(names.sub("_", sentences[-1])) or (is_muted and not starts_anew)

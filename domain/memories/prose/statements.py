@@ -1,7 +1,6 @@
-"""Clauses that name one of a record's fields and give its value, and say nothing else."""
+"""Sentences that name one of a record's fields and give its value, and say nothing else."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from domain.registry.model import EntityType, Field
 from domain.registry.states import words
 from domain.store.entity import Entity
 
-LONGEST_TEXT = 20_000
+LONGEST_TEXT = 10_000
 
 # Clear enough above a column, but not in a sentence.
 _VAGUE = {
@@ -29,13 +28,14 @@ _LEAD_IN = any_of(
 _CHANGED = any_of(
     "moved, changed, updated, corrected, revised, set, pushed, slipped, shifted, extended, brought,"
     " postponed, rescheduled, delayed, increased, raised, rose, risen, grew, grown, went, gone,"
-    " jumped, climbed, improved, decreased, reduced, lowered, cut, dropped, fell, fallen, switched"
+    " bumped, jumped, climbed, improved, decreased, reduced, lowered, cut, dropped, fell, fallen,"
+    " switched"
 )
 _WAY = "(?: (?:up|down|back|out|forward))?"
 _TO = f"{_WAY}(?: from .{{1,40}}?)? to"
 _BECAME = (
     f"(?: (?:has|have|was|is|got))?(?: (?:now|just))?(?: been)? {_CHANGED}{_TO}"
-    f"| (?:is|are|stands) now(?: (?:at|on|(?:up|down) to))?| now stands at"
+    f"| (?:is|are|stands) now(?: (?:at|on|(?:up|down) to))?| now(?: stands)?(?: at)?"
 )
 _IS = " ?[:=]| (?:is|are|stands)(?: currently)?(?: (?:at|on|(?:up|down) to))?"
 _OWNER = r"(?:(?P<whose>the|their|its|his|her)|(?P<name>.{1,80}?)['\u2019]s?) "
@@ -61,12 +61,16 @@ def read_statements(
     grammar = _grammar(entity_type)
     if grammar is None or len(text) > LONGEST_TEXT or not grammar.names.search(text):
         return []
-    return [
-        Statement(claim, sentence.text)
-        for sentence in assertions_in(text, grammar.names)
-        for clause in sentence.clauses
-        for claim in _claims(grammar, entity_type, entity, clause, currency)
-    ]
+    found: list[Statement] = []
+    for sentence in assertions_in(text, grammar.names):
+        is_afresh = not sentence.follows or bool(found and found[-1].quote == sentence.follows)
+        claims = [
+            _claim(grammar, entity_type, entity, one, currency, is_afresh=is_afresh)
+            for one in sentence.clauses
+        ]
+        if all(claims):  # any other clause could qualify them, as "For Globex, ..." does
+            found += (Statement(claim, sentence.text) for claim in claims if claim)
+    return found
 
 
 def is_off_topic(entity_type: EntityType, heading: str) -> bool:
@@ -84,20 +88,30 @@ def undisputed(statements: list[Statement]) -> list[Statement]:
     return [one for field, one in first.items() if field not in disputed]
 
 
-def _claims(
-    grammar: _Grammar, entity_type: EntityType, entity: Entity, clause: str, currency: str
-) -> Iterator[Claim]:
+def _claim(
+    grammar: _Grammar,
+    entity_type: EntityType,
+    entity: Entity,
+    clause: str,
+    currency: str,
+    *,
+    is_afresh: bool,
+) -> Claim | None:
     for pattern in grammar.clauses:
         said = pattern.fullmatch(clause)
         field = grammar.fields.get(words(said["field"])) if said else None
         if not (said and field and _is_about(entity_type, entity, said)):
             continue
+        is_change = said["changed"] or said["new"] or said["lately"]
+        # In "Met Globex. Headcount is 5,000", the sentence before says whose it is.
+        if not (is_afresh or is_change or said["name"] or said["of"]):
+            continue
         # "Email: ..." and "The owner is ..." are as often about something else as not.
-        if field.kind in LABELS and not (said["changed"] or said["new"] or said["lately"]):
+        if field.kind in LABELS and not is_change:
             continue
         if claim := read_value(field, said["value"], currency_of(entity, field.name, currency)):
-            yield claim
-            return
+            return claim
+    return None
 
 
 def _is_about(entity_type: EntityType, entity: Entity, said: re.Match[str]) -> bool:

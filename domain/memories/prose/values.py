@@ -24,6 +24,7 @@ _HOST = re.compile(r"\S+\.[a-z]{2,}/?", re.IGNORECASE)
 _QUOTED = re.compile(r"""["'\u2018“]([^"“”]{1,80})["'\u2019”]""")
 _NAME = re.compile(r"[^\W\d_][\w'\u2019.-]*")
 _JOINERS = ("of", "&", "de", "van", "von")
+_PLACEHOLDERS = ("none", "unknown", "unassigned", "vacant", "blank", "empty", "me", "you", "us")
 _MOST_WORDS = 4
 _LEAST_BARE_AMOUNT = 1_000  # "ARR is 120" leaves out its thousands
 
@@ -74,4 +75,6 @@ def _label(field: Field, text: str) -> str | None:
         return quoted[1]
     parts = [one for one in text.split() if one not in _JOINERS]
     is_name = all(_NAME.fullmatch(one) and one[0].isupper() for one in parts)
+    if text.lower() in _PLACEHOLDERS:
+        return None
     return text if is_name and len(parts) <= _MOST_WORDS and not text.isupper() else None
