@@ -12,9 +12,11 @@ from domain.actions.suggesting import (
 from domain.findings.findings import Finding
 from domain.signals.signals import Signal
 from domain.tenancy.members import Member
+from domain.vendors.outbound import AllowList
 from models.database import Transaction
 
 _MOST = 3
+_NO_HOSTS = AllowList.of([])  # a webhook is never the first suggestion
 
 ADVICE = {
     "health_drop": "Ask the customer what has changed.",
@@ -49,7 +51,7 @@ async def suggestions_for(
     """The first that each offers, by its id."""
     entity_ids = {one.entity_id for one in signals if one.entity_id}
     entity_ids |= {one.entity_id for one in findings}
-    settings = await load_settings(tx, member.visibility, entity_ids)
+    settings = await load_settings(tx, member.visibility, entity_ids, _NO_HOSTS)
     offered = {
         one.id: suggest_for_signal(member, one, setting)
         for one in signals
