@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Many images set it, and then each process that a test starts compiles all of Spine again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install run test check check-clients format schema release-schema bench pins
 
 install: .venv/.installed
@@ -20,12 +23,13 @@ run: install
 test: install
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
+# Three workers for two cores, since the crash tests mostly wait for leases to lapse.
 check: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/pytest -q -n 2 -m slow
+	$(BIN)/pytest -q -n 3 --dist loadfile -m slow
 	@$(MAKE) --no-print-directory check-clients
 
 ifneq ($(and $(shell command -v node),$(shell command -v npm)),)

@@ -5,7 +5,6 @@ from functools import partial
 from uuid import UUID
 
 import dramatiq
-from dramatiq.brokers.redis import RedisBroker
 
 from domain.actions.running import run_action
 from domain.connectors.fetching import fetch_pages
@@ -25,6 +24,7 @@ from domain.pipeline.rollback import roll_back
 from domain.pipeline.signalling.review import review_signals
 from domain.pipeline.work import Handler, Work
 from domain.slack.posting import post_news
+from jobs.broker import PromptBroker
 
 HANDLERS: dict[JobKind, Handler] = {
     JobKind.INGEST: ingest,
@@ -50,9 +50,8 @@ OUTGOING: dict[JobKind, Callable[[Gateway, Work], Awaitable[None]]] = {
 
 def create_broker(
     redis_url: str, gateway: Gateway, run: Callable[[Handler, UUID, int], None]
-) -> RedisBroker:
-    """With no middleware: retries and time limits are kept in the outbox, which outlasts Redis."""
-    broker = RedisBroker(url=redis_url, namespace="spine", middleware=[])  # type: ignore[no-untyped-call]
+) -> PromptBroker:
+    broker = PromptBroker(redis_url)
     outgoing = {kind: partial(handler, gateway) for kind, handler in OUTGOING.items()}
     for kind, handler in (HANDLERS | outgoing).items():
 

@@ -12,7 +12,7 @@ from jobs.actors import create_broker
 from jobs.runner import JobRunner, WorkerSettings
 from models.database import create_engine
 
-_IDLE_POLL_MS = 50
+_IDLE_POLL_MS = 100  # for what another process's relay sends
 _GRACE_MS = 5_000  # a job that is still running then is taken up again elsewhere
 
 

@@ -1,5 +1,6 @@
 """The `spine` command. Each one imports its own code, so that client commands start quickly."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -136,6 +137,8 @@ def reset_password(email: Annotated[str, typer.Argument(help="The user's address
 
 
 def main() -> None:
+    # Imports and large syncs make many objects and few cycles: the default scans them endlessly.
+    gc.set_threshold(100_000, 20, 100)
     try:
         cli(prog_name="spine")
     except (CommandError, LocalServerError, SpineError) as error:

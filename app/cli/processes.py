@@ -1,7 +1,6 @@
 """`spine api` and `spine worker`."""
 
 import asyncio
-import gc
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -72,8 +71,6 @@ def worker_settings(deployment: Deployment) -> WorkerSettings:
 @contextmanager
 def _prepared(settings: Settings, *roles: Role) -> Iterator[Deployment]:
     configure_logging(settings.log_format)
-    # A large sync makes millions of objects and few cycles: the default would scan them endlessly.
-    gc.set_threshold(100_000, 20, 100)
     with stopping_on_signals(), deployed(settings, say) as deployment:
         if deployment.children:
             migrate_database(deployment)
