@@ -13,6 +13,7 @@ from sqlalchemy.exc import IntegrityError
 from domain.outbox.queue import RELAY_TOPIC, Job, JobKind, JobState, has_its_turn
 from models.database import Database, Transaction
 from models.outbox import outbox
+from models.syncs import syncs
 
 LEASE = timedelta(seconds=15)
 RETRIES = 5
@@ -22,6 +23,10 @@ _HELD = update(outbox).where(outbox.c.id == bindparam("job"), outbox.c.lease == 
 _RENEW = _HELD.values(lease_expires_at=func.clock_timestamp() + LEASE)
 _END = delete(outbox).where(outbox.c.id == bindparam("job"), outbox.c.lease == bindparam("held"))
 _PENDING = update(outbox).where(outbox.c.id == bindparam("job"), outbox.c.state == JobState.PENDING)
+_OF_ITS_SYNC = [
+    select(column).where(syncs.c.id == outbox.c.subject).correlate(outbox).label(column.name)
+    for column in syncs.c["connector_id", "trace_id"]
+]
 _CLAIM = (
     _PENDING.where(outbox.c.run_at <= func.now(), has_its_turn())
     .values(
@@ -30,7 +35,7 @@ _CLAIM = (
         lease=bindparam("held"),
         lease_expires_at=func.now() + LEASE,
     )
-    .returning(outbox)
+    .returning(outbox, *_OF_ITS_SYNC)
 )
 
 
@@ -48,6 +53,8 @@ class Claim:
 
     database: Database
     job: Job
+    connector_id: str | None  # of its sync, if it has one
+    trace_id: str | None
 
     @asynccontextmanager
     async def transaction(self, *, ends_job: bool = True) -> AsyncIterator[Transaction]:
@@ -95,4 +102,4 @@ async def claim_job(database: Database, tenant_id: UUID, job_id: int) -> Claim |
         return None
     kind = JobKind(row.kind)
     job = Job(tenant_id, job_id, kind, row.subject, row.lane, row.queued_at, row.attempts, lease)
-    return Claim(database, job)
+    return Claim(database, job, row.connector_id, row.trace_id)

@@ -54,6 +54,7 @@ _BEGIN = (
         sync_stages.primary_key, set_={"attempts": sync_stages.c.attempts + 1, **_STARTED}
     )
 )
+_BEGIN_FIRST, _BEGIN_NEXT = (_BEGIN.add_cte(also.cte()) for also in (_MARK_RUNNING, _END))
 _CHECKPOINTS = select(sync_stages.c.sync_id, *sync_stages.c[Checkpoint._fields]).where(
     among_given(sync_stages.c.sync_id)
 )
@@ -73,10 +74,12 @@ class Progress:
         if self._sync_id is None:
             return
         async with self._claim.database.transaction(self._claim.job.tenant_id) as tx:
-            await self.end(tx)
-            await tx.execute(_BEGIN, sync=self._sync_id, beginning=stage)
             if self._stage is None:
-                await tx.execute(_MARK_RUNNING, sync=self._sync_id)
+                await tx.execute(_BEGIN_FIRST, sync=self._sync_id, beginning=stage)
+            else:
+                await tx.execute(
+                    _BEGIN_NEXT, sync=self._sync_id, beginning=stage, ending=self._stage
+                )
             self._stage = stage
             tx.wake(sync_topic(tx.tenant_id, self._sync_id))
 

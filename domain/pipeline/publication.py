@@ -36,7 +36,8 @@ async def _complete(tx: Transaction, sync_id: str) -> None:
     sealed = 0
     if sync.evaluated_at and counted.findings_changed:
         sealed = await invariants.count_packs(tx, sync_id, sync.evaluated_at)
-    violations = "; ".join((await load_sync(tx, sync_id)).violations)
+        sync = await load_sync(tx, sync_id)  # the count may have found a violation
+    violations = "; ".join(sync.violations)
     if violations:
         status = SyncStatus.COMPLETED_WITH_ERRORS
     else:

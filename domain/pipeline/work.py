@@ -13,7 +13,7 @@ from domain.outbox.leases import RETRIES, Busy, Claim, LeaseLost
 from domain.outbox.queue import JobKind, enqueue
 from domain.pipeline.checkpoints import Progress
 from domain.pipeline.model_checks import Checker
-from domain.pipeline.syncs import SyncStatus, finish_sync, load_sync, update_sync
+from domain.pipeline.syncs import SyncStatus, finish_sync, update_sync
 from models.database import Transaction
 
 log = structlog.get_logger()
@@ -62,10 +62,8 @@ async def _attempt(work: Work, handler: Handler) -> None:
     claim, job = work.claim, work.claim.job
     aside = claim.database.transaction
     if work.sync_id:
-        async with aside(job.tenant_id) as tx:
-            sync = await load_sync(tx, work.sync_id)
         structlog.contextvars.bind_contextvars(
-            sync_id=sync.id, connector_id=sync.connector_id, trace_id=sync.trace_id
+            sync_id=work.sync_id, connector_id=claim.connector_id, trace_id=claim.trace_id
         )
     if job.attempts > RETRIES + 1:
         async with aside(job.tenant_id) as tx:

@@ -103,7 +103,9 @@ class Sync(Node):
 
     @resolver("The stages that it has started, in order.")
     async def checkpoints(self, info: Info) -> list[SyncCheckpoint]:
-        found = self.stages or await info.context.load(load_checkpoints, self.record.id)
+        found = self.stages
+        if found is None:
+            found = await info.context.load(load_checkpoints, self.record.id)
         return [SyncCheckpoint(record=checkpoint) for checkpoint in found or ()]
 
     @resolver("What it did to entities.")
