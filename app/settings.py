@@ -66,6 +66,9 @@ class Settings(BaseSettings):
     model_tool_rounds: Annotated[int, Field(ge=0, le=10)] = 3
     model_requests_per_tenant: PositiveInt = 10
 
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    embedding_cutoff: Annotated[float, Field(ge=0, lt=1)] = 0.25
+
     passwords: bool = True
     providers: Annotated[dict[ProviderName, ProviderSettings], NoDecode] = {}
     public_url: SecureUrl | None = None

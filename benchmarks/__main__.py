@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import aws, dashboards, limits, matching, records, search
+from benchmarks import aws, dashboards, limits, matching, recall, records, search
 from benchmarks.bench import running_bench
 
 BENCHMARKS = {
@@ -11,9 +11,10 @@ BENCHMARKS = {
     "dashboards": dashboards.run,
     "matching": matching.run,
     "search": search.run,
+    "recall": recall.run,
     "limits": limits.run,
 }
 
 for name in sys.argv[1:] or BENCHMARKS:
-    with running_bench() as bench:
+    with running_bench(embeds=name in ("recall", "meaning")) as bench:
         BENCHMARKS[name](bench)

@@ -58,7 +58,7 @@ class Bench:
 
 
 @contextmanager
-def running_bench() -> Iterator[Bench]:
+def running_bench(*, embeds: bool = False) -> Iterator[Bench]:
     with TemporaryDirectory() as name:
         folder = Path(name)
         home = Home(folder / "home")
@@ -68,6 +68,8 @@ def running_bench() -> Iterator[Bench]:
             "SPINE_HOME": str(home.path),
             "SPINE_REQUESTS_PER_CREDENTIAL": "10000000",
         }
+        if not embeds:
+            environment["SPINE_EMBEDDING_MODEL"] = "off"
         with Child("spine serve", argv, environment, log=folder / "serve.log") as server:
             while "ready" not in (folder / "serve.log").read_text():
                 if server.wait(0.1) is not None:

@@ -16,6 +16,7 @@ from domain.pipeline.decisions import apply_decision
 from domain.pipeline.duplicates.merging import apply_merge_request
 from domain.pipeline.evaluation import evaluate_changes, review_daily
 from domain.pipeline.ingestion import ingest
+from domain.pipeline.knowledge.embedding import embed_excerpts
 from domain.pipeline.knowledge.reading import read_document
 from domain.pipeline.overrides import apply_override
 from domain.pipeline.publication import publish
@@ -23,6 +24,7 @@ from domain.pipeline.recounting import rebuild_rollups
 from domain.pipeline.rollback import roll_back
 from domain.pipeline.signalling.review import review_signals
 from domain.pipeline.work import Handler, Work
+from domain.search.embedder import Embedder
 from domain.slack.posting import post_news
 from jobs.broker import PromptBroker
 
@@ -49,11 +51,12 @@ OUTGOING: dict[JobKind, Callable[[Gateway, Work], Awaitable[None]]] = {
 
 
 def create_broker(
-    redis_url: str, gateway: Gateway, run: Callable[[Handler, UUID, int], None]
+    redis_url: str, gateway: Gateway, embedder: Embedder, run: Callable[[Handler, UUID, int], None]
 ) -> PromptBroker:
     broker = PromptBroker(redis_url)
     outgoing = {kind: partial(handler, gateway) for kind, handler in OUTGOING.items()}
-    for kind, handler in (HANDLERS | outgoing).items():
+    embedding = {JobKind.EMBED: partial(embed_excerpts, embedder)}
+    for kind, handler in (HANDLERS | outgoing | embedding).items():
 
         def act(tenant_id: str, job_id: int, handler: Handler = handler) -> None:
             run(handler, UUID(tenant_id), job_id)

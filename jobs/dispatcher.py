@@ -12,7 +12,8 @@ from sqlalchemy.ext.asyncio import AsyncEngine
 
 from domain.feeds.wakeups import Wakeups
 from domain.outbox import dispatch
-from domain.outbox.queue import RELAY_TOPIC
+from domain.outbox.queue import RELAY_TOPIC, JobKind
+from domain.search.embedder import Embedder
 
 RELAY_SECONDS = 0.5
 HEARTBEAT_SECONDS = 3
@@ -60,6 +61,20 @@ async def scheduler(engine: AsyncEngine) -> NoReturn:
             await dispatch.enqueue_scheduled_jobs(connection)
 
     await _repeat("scheduler", schedule, partial(asyncio.sleep, SCHEDULE_SECONDS))
+
+
+async def catch_up(engine: AsyncEngine, embedder: Embedder) -> None:
+    """Once the model has loaded, have it embed what came before it, or another model embedded."""
+    while embedder.is_on:
+        if embedder.model:
+            try:
+                async with engine.begin() as connection:
+                    return await dispatch.enqueue_for_every_tenant(connection, JobKind.EMBED)
+            except Exception as error:
+                log.warning("catching up interrupted", error=repr(error))
+                await asyncio.sleep(SCHEDULE_SECONDS)
+        await asyncio.sleep(RELAY_SECONDS)
+    return None
 
 
 async def _repeat(

@@ -18,6 +18,7 @@ from domain.language.model import LanguageModel
 from domain.outbox.leases import claim_job
 from domain.pipeline.model_checks import Checker
 from domain.pipeline.work import Handler, run_job
+from domain.search.embedder import Embedder
 from domain.throttle import Rate, Throttle
 from models.database import BULK_SETTINGS, Database, create_engine
 
@@ -39,6 +40,7 @@ class WorkerSettings:
     redis_url: str
     signer: Signer
     gateway: Gateway
+    embedder: Embedder
     language_model: LanguageModel | None
     model_rate: Rate
     threads: int

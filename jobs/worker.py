@@ -1,7 +1,7 @@
 """One worker: Dramatiq's threads, with the dispatcher's loops beside them."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import dramatiq
@@ -21,17 +21,19 @@ async def running_worker(
     settings: WorkerSettings, *, relay: bool = True, actors: bool = True
 ) -> AsyncIterator[None]:
     runner = JobRunner(settings)
-    broker = create_broker(settings.redis_url, settings.gateway, runner.run)
+    broker = create_broker(settings.redis_url, settings.gateway, settings.embedder, runner.run)
     broker.add_middleware(runner)
     engine = create_engine(settings.dispatcher_url, pool_size=4)
     wakeups = Wakeups(settings.redis_url)
-    loops = [dispatcher.heartbeat(engine, runner.leases)]
+    loops: list[Coroutine[None, None, None]] = [dispatcher.heartbeat(engine, runner.leases)]
     if relay:
         loops += (
             dispatcher.relay(engine, broker, wakeups),
             dispatcher.sweeper(engine),
             dispatcher.scheduler(engine),
         )
+    if actors:
+        loops.append(dispatcher.catch_up(engine, settings.embedder))
     async with AsyncExitStack() as stack:
         stack.push_async_callback(engine.dispose)
         await stack.enter_async_context(wakeups.listening())
@@ -40,6 +42,7 @@ async def running_worker(
         for task in tasks:
             stack.callback(task.cancel)
         if actors:
+            stack.enter_context(settings.embedder.loading())
             worker = dramatiq.Worker(
                 broker, worker_timeout=_IDLE_POLL_MS, worker_threads=settings.threads
             )

@@ -1,9 +1,10 @@
-"""The search index. It follows from the entities, and only the evaluation job writes it."""
+"""The search index. It follows from the entities and the documents, and only jobs write it."""
 
-from sqlalchemy import Column, Index, Integer, column, table
-from sqlalchemy.dialects.postgresql import TSVECTOR
+from sqlalchemy import ARRAY, REAL, Column, Index, Integer, Text, column, table
+from sqlalchemy.dialects.postgresql import BIT, TSVECTOR
 
 from models.base import Json, Key, required, tenant_table
+from models.knowledge import of_document
 
 # One for each live entity.
 search_entries = tenant_table(
@@ -31,4 +32,37 @@ search_words = tenant_table(
     Column("word", Key, primary_key=True),
     Column("type", Key, primary_key=True),
     Column("private_to", Key, primary_key=True),  # empty unless the name is of a personal record
+)
+
+# One for each passage, and for each piece of a record's prose.
+search_excerpts = tenant_table(
+    "search_excerpts",
+    Column("id", Key, primary_key=True),
+    required("subject_id", Key),  # the entity or the passage
+    required("type", Key),
+    required("field", Key),
+    Column("private_to", Key),
+    Column("document_id", Key),
+    required("text", Text),
+    required("length", Integer),
+    required("terms", TSVECTOR),
+    required("model", Key, server_default=""),  # which made its vector; empty until one has
+    Column("vector", ARRAY(REAL)),
+    Column("signature", BIT(varying=True)),
+    of_document(),
+    Index("search_excerpts_by_term", "terms", postgresql_using="gin"),
+    Index("search_excerpts_by_subject", "tenant_id", "subject_id"),
+    Index("search_excerpts_by_document", "tenant_id", "document_id"),
+    # All that a search by meaning scans, so that it need not read the wide rows.
+    Index(
+        "search_excerpts_by_model",
+        "tenant_id",
+        "model",
+        "type",
+        postgresql_include=["id", "field", "private_to", "document_id", "signature"],
+    ),
+)
+
+own_search_excerpts = table(
+    "own_search_excerpts", *(column(one.name, one.type) for one in search_excerpts.c)
 )

@@ -19,6 +19,7 @@ from domain.identity.federation.flow import ProviderFlow
 from domain.identity.federation.issuer import OutsideIssuer
 from domain.identity.tokens import Tokens
 from domain.language.model import LanguageModel
+from domain.search.embedder import Embedder
 from domain.tenancy.members import Member
 from domain.tenancy.visibility import Visibility
 from domain.throttle import Rate, Throttle
@@ -48,6 +49,7 @@ class Services:
     outside_issuer: OutsideIssuer | None
     sign_up_plan: str | None
     gateway: Gateway
+    embedder: Embedder
     language_model: LanguageModel | None
     model_rate: Rate  # for each tenant
     tool_operations: Mapping[str, str]  # by the name of the tool

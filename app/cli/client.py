@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -58,8 +58,11 @@ class Client:
 
     def wait_for(self, field: str, name: str, **variables: Any) -> Any:
         """Run an operation until a worker has filled in one of its fields."""
+        return self.wait_until(lambda value: value[field] is not None, name, **variables)[field]
+
+    def wait_until(self, is_done: Callable[[Any], bool], name: str, **variables: Any) -> Any:
         deadline = time.monotonic() + _WORK_SECONDS
-        while (value := self.run(name, **variables)[field]) is None:
+        while not is_done(value := self.run(name, **variables)):
             if time.monotonic() > deadline:
                 raise CommandError(
                     "No worker has done this yet. Is one running? See `deadLetters`."
@@ -76,7 +79,12 @@ class Client:
             after, has_next = page["pageInfo"]["endCursor"], page["pageInfo"]["hasNextPage"]
 
     def upload(
-        self, files: Sequence[Path], choices: Mapping[str, str | None], *, dry_run: bool = False
+        self,
+        files: Sequence[Path],
+        choices: Mapping[str, str | None],
+        *,
+        route: str = "imports",
+        dry_run: bool = False,
     ) -> Json:
         with ExitStack() as stack:
             parts = [
@@ -84,7 +92,10 @@ class Client:
             ]
             form = {name: str(value) for name, value in choices.items() if value is not None}
             response = self._http.post(
-                "api/v1/imports", files=parts, data=form, params={"dryRun": dry_run}
+                f"api/v1/{route}",
+                files=parts,
+                data=form,
+                params={"dryRun": True} if dry_run else {},
             )
         if "refused" not in _body(response):
             _check(response)

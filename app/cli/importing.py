@@ -26,7 +26,7 @@ def import_paths(
 ) -> bool:
     """Whether every file was taken and every sync ended well."""
     problems: list[str] = []
-    files = list(dict.fromkeys(file for path in paths for file in _files_in(path, problems)))
+    files = list(dict.fromkeys(file for path in paths for file in files_in(path, problems)))
     if problems:  # what is absent may be in a file that could not be sent
         choices = {**choices, "mode": "incremental"}
     receipt: Json = {"syncs": [], "refused": []}
@@ -94,14 +94,14 @@ def follow_sync(client: Client, sync_id: str) -> Json:
     return sync
 
 
-def _files_in(path: Path, problems: list[str]) -> Iterator[Path]:
+def files_in(path: Path, problems: list[str]) -> Iterator[Path]:
     if os.access(path, os.R_OK) and path.is_dir():
         inside = sorted(one for one in path.iterdir() if not one.name.startswith("."))
         if not inside:
             problems.append(f"{path}: the folder is empty")
         for one in inside:
             if not (one.is_symlink() and one.is_dir()):  # which could lead round in a circle
-                yield from _files_in(one, problems)
+                yield from files_in(one, problems)
     elif os.access(path, os.R_OK):
         yield path
     else:

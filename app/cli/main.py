@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
-from app.cli import client_commands, evidence, exporting, linking, sql_logins
+from app.cli import client_commands, documents, evidence, exporting, linking, sql_logins
 from app.cli.operating import plans, support, tenants
 from app.cli.terminal import CommandError, complain, say
 from app.local.errors import LocalServerError
@@ -24,6 +24,7 @@ cli = typer.Typer(
 cli.add_typer(client_commands.commands)
 cli.add_typer(exporting.commands)
 cli.add_typer(linking.commands)
+cli.add_typer(documents.commands, name="documents")
 cli.add_typer(evidence.commands, name="evidence")
 
 SERVER = "Running Spine"

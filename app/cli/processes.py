@@ -15,6 +15,7 @@ from app.local.children import stopping_on_signals
 from app.logs import configure_logging
 from app.settings import Settings
 from domain.evidence.sealing import Signer
+from domain.search.embedder import Embedder
 from jobs.runner import WorkerSettings
 from jobs.worker import running_worker
 from models.roles import Role
@@ -63,6 +64,7 @@ def worker_settings(deployment: Deployment) -> WorkerSettings:
         gateway=gateway_of(settings),
         language_model=language_model_of(settings),
         model_rate=model_rate_of(settings),
+        embedder=Embedder(settings.embedding_model, settings.embedding_cutoff),
         threads=settings.worker_threads,
         retry_backoff=timedelta(seconds=settings.retry_backoff_seconds),
     )

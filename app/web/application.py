@@ -30,6 +30,7 @@ from domain.feeds.cursors import FeedCursors
 from domain.feeds.hub import FeedHub
 from domain.feeds.wakeups import Wakeups
 from domain.identity.tokens import Tokens
+from domain.search.embedder import Embedder
 from domain.sources.upload import Limits
 from domain.throttle import Rate, Throttle
 from models.database import Database, create_engine
@@ -49,6 +50,7 @@ def create_app(deployment: Deployment) -> Starlette:
     flow, issuer = provider_flow(settings, wakeups.redis), outside_issuer(settings)
     gateway, language_model = gateway_of(settings), language_model_of(settings)
     agents = mcp.McpEndpoint(settings)
+    embedder = Embedder(settings.embedding_model, settings.embedding_cutoff)
     engine = create_engine(
         deployment.url_for(Role.API),
         pool_size=settings.api_connections,
@@ -75,11 +77,13 @@ def create_app(deployment: Deployment) -> Starlette:
                 outside_issuer=issuer,
                 sign_up_plan=settings.sign_up_plan,
                 gateway=gateway,
+                embedder=embedder,
                 language_model=language_model,
                 model_rate=model_rate_of(settings),
                 tool_operations=tool_operations(),
             )
-            yield {"services": services, "limits": limits}
+            with embedder.loading():
+                yield {"services": services, "limits": limits}
         await engine.dispose()
 
     demo_token = settings.demo_token.get_secret_value() if settings.demo_token else None

@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import cache
 from uuid import UUID
 
-from sqlalchemy import Executable, func, insert, or_, select, tuple_, update
+from sqlalchemy import Executable, func, insert, literal, or_, select, tuple_, update
 from sqlalchemy.dialects.postgresql import distinct_on
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -66,6 +66,13 @@ def _reclaiming() -> Executable:
         .where(outbox.c.id.in_(lost))
         .values(state=JobState.PENDING, lease=None, sent_at=None, last_error="its worker stopped")
     )
+
+
+async def enqueue_for_every_tenant(connection: AsyncConnection, kind: JobKind) -> None:
+    """Each has a daily review, which is how the dispatcher knows of it."""
+    jobs = select(schedules.c.tenant_id, literal(kind.value), literal(kind.lock))
+    every = jobs.where(schedules.c.kind == JobKind.DAILY)
+    await connection.execute(insert(outbox).from_select(["tenant_id", "kind", "lock"], every))
 
 
 async def enqueue_scheduled_jobs(connection: AsyncConnection) -> None:

@@ -26,6 +26,7 @@ class JobKind(StrEnum):
     DAILY = "daily_review"
     SIGNALS = "review_signals"
     READ = "read_document"
+    EMBED = "embed_excerpts"
     POLL = "poll_connectors"
     FETCH = "fetch_pages"
     ACT = "run_action"
@@ -40,6 +41,7 @@ class JobKind(StrEnum):
 _OWN_LOCKS = {
     JobKind.PUBLISH: "packs",
     JobKind.READ: "documents",
+    JobKind.EMBED: "embeddings",
     JobKind.POLL: "vendors",
     JobKind.FETCH: "vendors",
     JobKind.ACT: "actions",

@@ -8,9 +8,10 @@ from sqlalchemy import delete, func, select, true
 
 from domain.ids import digest
 from domain.registry.schema import Schema
-from domain.search.passages import NAME, Passage, aliases_of, passages_of
+from domain.search.excerpts import Excerpt, index_records, prose_of
 from domain.search.spelling import Name, learn_names
 from domain.search.terms import Terms
+from domain.search.texts import NAME, FieldText, aliases_of, texts_of
 from domain.store.entity import Fields
 from domain.tenancy.tenants import load_tenant
 from models.base import valid
@@ -90,13 +91,19 @@ async def _index(tx: Transaction, schema: Schema, entity_ids: Sequence[str]) -> 
                 yield *entry, fingerprint
 
     await upsert_rows(tx, search_entries, _COLUMNS, new_entries(), overwrite=_COLUMNS[1:])
+    prose = (
+        Excerpt(record.id, record.type, field, text, record.private_to)
+        for record in live.values()
+        for field, text in prose_of(schema.types[record.type], record)
+    )
+    await index_records(tx, entity_ids, prose)
     return names
 
 
 async def _load_aliases(
     tx: Transaction, schema: Schema, survivors: Mapping[str, _Record]
-) -> dict[str, list[Passage]]:
-    aliases: defaultdict[str, list[Passage]] = defaultdict(list)
+) -> dict[str, list[FieldText]]:
+    aliases: defaultdict[str, list[FieldText]] = defaultdict(list)
     statement = _CURRENT.order_by(entities.c.id)
     for row in await select_among(tx, statement, entities.c.merged_into, survivors):
         survivor = survivors[row.merged_into]
@@ -106,13 +113,13 @@ async def _load_aliases(
     return aliases
 
 
-def _entry(terms: Terms, schema: Schema, record: _Record, aliases: Sequence[Passage]) -> _Entry:
-    passages = (*passages_of(schema.types[record.type], record), *aliases)
+def _entry(terms: Terms, schema: Schema, record: _Record, aliases: Sequence[FieldText]) -> _Entry:
+    texts = (*texts_of(schema.types[record.type], record), *aliases)
     return _Entry(
         record.id,
         record.type,
         record.private_to,
         len(record.name),
-        terms.vector(record.name, passages),
+        terms.vector(record.name, texts),
         [(*one,) for one in dict.fromkeys(aliases)] or None,
     )

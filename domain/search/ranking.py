@@ -2,11 +2,27 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
 from domain.search.spelling import Word
 from domain.search.terms import Place, Terms, all_of, any_of, outside
 
 _LOOKED_UP = 8  # the longest words narrow a search enough, and each one more costs a scan
+
+
+class Grade(IntEnum):
+    """The ways in which an entity has every word, the best first."""
+
+    WHOLE_NAME = 0
+    WHOLE_KEY = 1
+    NAME_WORDS = 2
+    NAME_STARTS = 3
+    NAME_PARTS = 4
+    WORDS = 5
+    STARTS = 6
+    NAME_WITH_TYPO = 7
+    NAME_WITH_TYPOS = 8
+    VARIANTS = 9
 
 
 @dataclass(frozen=True)
@@ -21,7 +37,7 @@ class Question:
         every_word = all_of(self._forms(word, word.variants, Place.ANYWHERE) for word in longest)
         return any_of((every_word, self.terms.word(self.whole)))
 
-    def grades(self, hidden_fields: Collection[str]) -> list[str]:
+    def grades(self, hidden_fields: Collection[str]) -> dict[Grade, str]:
         """A tsquery for each way to match, the best first."""
         terms = self.terms
 
@@ -31,18 +47,18 @@ class Question:
         def anywhere(form: Callable[[Word], str]) -> str:
             return all_of(outside(hidden_fields, form(word)) for word in self.words)
 
-        return [
-            terms.word(self.whole, Place.WHOLE_NAME),
-            outside(hidden_fields, terms.word(self.whole, Place.WHOLE_KEY)),
-            all_of(terms.word(word.typed, Place.NAME) for word in self.words),
-            in_name(lambda word: ()),
-            in_name(lambda word: word.containing),
-            anywhere(lambda word: terms.word(word.typed)),
-            anywhere(lambda word: terms.start(word.typed)),
-            in_name(lambda word: (*word.containing, *word.one_typo)),
-            in_name(lambda word: word.variants),
-            anywhere(lambda word: self._forms(word, word.variants, Place.ANYWHERE)),
-        ]
+        return {
+            Grade.WHOLE_NAME: terms.word(self.whole, Place.WHOLE_NAME),
+            Grade.WHOLE_KEY: outside(hidden_fields, terms.word(self.whole, Place.WHOLE_KEY)),
+            Grade.NAME_WORDS: all_of(terms.word(word.typed, Place.NAME) for word in self.words),
+            Grade.NAME_STARTS: in_name(lambda word: ()),
+            Grade.NAME_PARTS: in_name(lambda word: word.containing),
+            Grade.WORDS: anywhere(lambda word: terms.word(word.typed)),
+            Grade.STARTS: anywhere(lambda word: terms.start(word.typed)),
+            Grade.NAME_WITH_TYPO: in_name(lambda word: (*word.containing, *word.one_typo)),
+            Grade.NAME_WITH_TYPOS: in_name(lambda word: word.variants),
+            Grade.VARIANTS: anywhere(lambda word: self._forms(word, word.variants, Place.ANYWHERE)),
+        }
 
     def _forms(self, word: Word, variants: Sequence[str], place: Place) -> str:
         others = (self.terms.word(variant, place) for variant in variants)

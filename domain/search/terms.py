@@ -9,10 +9,14 @@ can leave out hidden fields by asking for a word that does not follow their mark
 from collections.abc import Collection, Iterable
 from enum import StrEnum
 from functools import lru_cache
+from typing import Any
 from uuid import UUID
 from zlib import crc32
 
-from domain.search.passages import NAME, SOURCE_ID, Passage
+from sqlalchemy import ColumnElement, Text, cast, literal, select
+from sqlalchemy.dialects.postgresql import TSQUERY
+
+from domain.search.texts import NAME, SOURCE_ID, FieldText
 from domain.search.words import as_one_word, words_of
 
 MOST_CHARACTERS = 10_000  # of one entity
@@ -32,12 +36,12 @@ class Terms:
     def __init__(self, tenant_id: UUID) -> None:
         self._tag = tenant_id.hex[:_TAG_LENGTH]
 
-    def vector(self, name: str, passages: Iterable[Passage]) -> str:
-        """The shortest passages go first, so that a long one cannot crowd them out."""
+    def vector(self, name: str, texts: Iterable[FieldText]) -> str:
+        """The shortest texts go first, so that a long one cannot crowd them out."""
         terms = [self._of_name(name[:MOST_CHARACTERS])]
         positions = {SOURCE_ID: 2}
         room = MOST_CHARACTERS
-        for field, text, is_key in sorted(passages, key=lambda passage: len(passage.text)):
+        for field, text, is_key in sorted(texts, key=lambda one: len(one.text)):
             if room <= 0:
                 break
             text, room = text[:room], room - len(text)
@@ -52,6 +56,10 @@ class Terms:
             if is_key:
                 terms.append(self._whole(words, f"{position}B"))
         return " ".join(terms)
+
+    def counted(self, stems: Iterable[str]) -> str:
+        """For an excerpt: each stem has a position for each time that it occurs."""
+        return " ".join(f"{self._tag}{stem}:{at}" for at, stem in enumerate(stems, 1))
 
     def word(self, word: str, place: Place = Place.ANYWHERE) -> str:
         return f"{self._tag}{word}:{place}" if place else f"{self._tag}{word}"
@@ -68,6 +76,11 @@ class Terms:
 
     def _whole(self, words: list[str], position: str) -> str:
         return f"{self._tag}{as_one_word(words)}:{position}" if words else ""
+
+
+def matches(terms: ColumnElement[Any], query: str) -> ColumnElement[bool]:
+    """As a subquery it is parsed once, and the planner cannot take it for too common to index."""
+    return terms.bool_op("@@")(select(cast(literal(query, Text), TSQUERY)).scalar_subquery())
 
 
 def any_of(queries: Iterable[str]) -> str:

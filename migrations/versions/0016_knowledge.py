@@ -1,9 +1,10 @@
-"""Create the tables of documents."""
+"""Create the tables of documents, and the index of prose. Add pgvector, where that is allowed."""
 
 import sqlalchemy as sa
 from alembic import op
+from sqlalchemy.dialects.postgresql import BIT, TSVECTOR
 
-from migrations.access import ALL, APPEND, READ, protect
+from migrations.access import ALL, APPEND, READ, TENANT, protect
 from migrations.columns import KEY, MOMENT, NOW, tenant_id
 
 revision = "0016"
@@ -15,6 +16,11 @@ _NO_CHANGES = "SELECT, INSERT, DELETE"
 def upgrade() -> None:
     _create_documents()
     _create_parts()
+    _create_excerpts()
+    op.execute(
+        "DO $$ BEGIN CREATE EXTENSION IF NOT EXISTS vector;"
+        " EXCEPTION WHEN OTHERS THEN RAISE NOTICE 'no pgvector: %', SQLERRM; END $$"
+    )
 
 
 def _create_documents() -> None:
@@ -83,6 +89,46 @@ def _create_parts() -> None:
     protect("passages", api=READ, pipeline=APPEND)
 
 
+def _create_excerpts() -> None:
+    op.create_table(
+        "search_excerpts",
+        tenant_id(),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("subject_id", KEY, nullable=False),
+        sa.Column("type", KEY, nullable=False),
+        sa.Column("field", KEY, nullable=False),
+        sa.Column("private_to", KEY),
+        sa.Column("document_id", KEY),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("length", sa.Integer(), nullable=False),
+        sa.Column("terms", TSVECTOR, nullable=False),
+        sa.Column("model", KEY, server_default="", nullable=False),
+        sa.Column("vector", sa.ARRAY(sa.REAL())),
+        sa.Column("signature", BIT(varying=True)),
+        sa.PrimaryKeyConstraint("tenant_id", "id"),
+        _of_document(),
+    )
+    op.create_index("search_excerpts_by_term", "search_excerpts", ["terms"], postgresql_using="gin")
+    op.create_index("search_excerpts_by_subject", "search_excerpts", ["tenant_id", "subject_id"])
+    op.create_index("search_excerpts_by_document", "search_excerpts", ["tenant_id", "document_id"])
+    op.create_index(
+        "search_excerpts_by_model",
+        "search_excerpts",
+        ["tenant_id", "model", "type"],
+        postgresql_include=["id", "field", "private_to", "document_id", "signature"],
+    )
+    protect("search_excerpts", api=READ, pipeline=ALL)
+    # As for `own_search_entries`: through a view, `@@` can use its index.
+    op.execute(
+        "CREATE POLICY every_tenant ON search_excerpts FOR SELECT TO CURRENT_USER USING (true)"
+    )
+    op.execute(
+        "CREATE VIEW own_search_excerpts AS"
+        f" SELECT * FROM search_excerpts WHERE tenant_id IS NOT DISTINCT FROM {TENANT}"
+    )
+    op.execute("GRANT SELECT ON own_search_excerpts TO spine_api")
+
+
 def _of_document() -> sa.ForeignKeyConstraint:
     return sa.ForeignKeyConstraint(
         ["tenant_id", "document_id"], ["documents.tenant_id", "documents.id"], ondelete="CASCADE"
@@ -90,5 +136,6 @@ def _of_document() -> sa.ForeignKeyConstraint:
 
 
 def downgrade() -> None:
-    for table in ("passages", "document_links", "documents", "document_files"):
+    op.execute("DROP VIEW own_search_excerpts")
+    for table in ("search_excerpts", "passages", "document_links", "documents", "document_files"):
         op.drop_table(table)

@@ -14,7 +14,7 @@ SPINE = Path(sys.executable).with_name("spine")
 def environment(**settings):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("SPINE_")}
     given = {f"SPINE_{name.upper()}": str(value) for name, value in settings.items()}
-    return inherited | {"COLUMNS": "200"} | given
+    return inherited | {"COLUMNS": "200", "SPINE_EMBEDDING_MODEL": "off"} | given
 
 
 def spine(*arguments, program=SPINE, **settings):

@@ -40,7 +40,8 @@ def settings_for(home, **changes):
     blank = {name: None for name, field in Settings.model_fields.items() if field.default is None}
     raised = ("sign_ups_per_hour", "requests_per_address", "requests_per_credential")
     raised += ("model_requests_per_tenant",)
-    ours = {"home": home, "retry_backoff_seconds": 0} | dict.fromkeys(raised, 1_000_000)
+    ours = {"home": home, "retry_backoff_seconds": 0, "embedding_model": "off"}
+    ours |= dict.fromkeys(raised, 1_000_000)
     return Settings(**blank | ours | changes)
 
 

@@ -23,14 +23,15 @@ async def test_the_apis_role_searches_by_index_under_row_level_security(stack):
         )
         listing = await search(tx, Visibility(frozenset({"account.city"}), "sam"), "harbuor")
         await listing.page(tx, 20)
-        for statement, parameters in statements[:2]:
+        for statement, parameters in statements[:4]:
             lines = await tx.connection.exec_driver_sql(f"EXPLAIN {statement}", parameters)
             plans.append(lines.scalars().all())
     await engine.dispose()
 
-    spellings, entries = plans
+    spellings, entries, titles, excerpts = plans
     lookups = [line for line in spellings if "Index Cond" in line]
     assert lookups
     assert [line for line in lookups if "ending" not in line] == []
     assert any("Bitmap Index Scan on search_entries_by_term" in line for line in entries)
-    assert [line for line in spellings + entries if "Seq Scan" in line] == []
+    assert any("Bitmap Index Scan on search_excerpts_by_term" in line for line in excerpts)
+    assert [line for line in spellings + entries + titles + excerpts if "Seq Scan" in line] == []

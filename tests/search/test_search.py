@@ -101,9 +101,16 @@ async def test_names_come_before_other_fields_and_misspellings_last(owner):
     ]
 
 
-@pytest.mark.parametrize("text", ["harbour zeppelin", "A-99", "qay", "", "  ", "%", "*", "\\"])
-async def test_every_word_must_match(owner, text):
+@pytest.mark.parametrize("text", ["freight zeppelin", "A-99", "qay", "", "  ", "%", "*", "\\"])
+async def test_outside_prose_every_word_must_match(owner, text):
     assert await hits(owner, text) == {}
+
+
+async def test_in_prose_any_word_matches_in_any_form(owner):
+    [(title, snippet)] = (await hits(owner, "Were there zeppelins in the harbours?")).items()
+
+    assert (title, snippet[:14]) == ("Quay Cranes", "description: …")
+    assert "we met at the harbour in May" in snippet
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def questions():
         yield "entitiesCsv", f'filter: {{{of_type}}}, fields: ["name", "{field}"]'
     request = '{serviceAccount: "hr/backup", verb: "get", resource: "pods"}'
     yield "canAccess", f'input: {{sourceSystem: "hr", kubernetes: {request}}}'
-    for text in ("0555", "Demo", "Outage", "Otuage", "backup", "Resign"):
+    for text in ("0555", "Demo", "Outage", "Otuage", "backup", "Resign", "net days"):
         yield "search", f'text: "{text}"'
 
 

@@ -19,6 +19,10 @@ HIDDEN_FIELDS = {
     "opportunity.stage": "Demo",
 }
 HIDDEN = [*HIDDEN_FIELDS, "ticket"]
+_DIARIES = (
+    '{title: "Diary", text: "Net worth, and days to go.", shared: false}',
+    '{title: "Recipes", text: "# Soup\\n\\nLeeks\\n\\n# Bread\\n\\nFlour", shared: false}',
+)
 MODULES = [
     one.id for one in modules_of(BUILT_IN).values() if {"invoice", "role"}.isdisjoint(one.types)
 ]
@@ -68,6 +72,7 @@ async def _write_privately(writer, either):
     alder = (await writer.entity("a", type="account"))["id"]
     for text in either(["Health is 3.", "They lie"], ["Health is 55."]):
         await remember(writer, text, alder)
+    await writer.mutate("createDocument", input=either(*_DIARIES))
     private_id = (await writer.entity(either("1", "7"), type="task"))["id"]
     await writer.mutate("sendHeartbeat", viewing=json.dumps(private_id))
     await writer.settled()
@@ -106,6 +111,9 @@ async def _import_secrets(owner, either):
     await owner.import_files({name: "\n".join(rows) for name, rows in files.items()}, source="crm")
     await owner.ingest(graph(automation("backup")[: either(9, 2)], connector="other"))
     alder, ticket = await owner.entity("a", type="account"), await owner.entity("t0")
+    text = either("An outage of days", "Calm")
+    report = f'{{title: "Report", text: "{text}", entityIds: "{ticket["id"]}"}}'
+    await owner.mutate("createDocument", input=report)
     notes = either(["Angry", "Angrier"], ["Calm"])
     proposals = [await propose(owner, "add_note", ticket["id"], body=body) for body in notes]
     arr = either(1, 2)

@@ -1,4 +1,4 @@
-"""The job that turns a document's file into passages."""
+"""The job that turns a document's file into passages, and indexes them under its title."""
 
 import asyncio
 
@@ -7,14 +7,15 @@ from sqlalchemy import update
 from domain.errors import Invalid
 from domain.knowledge.documents import (
     DocumentStatus,
-    load_documents,
     load_original,
     lock_file,
+    require_document,
 )
 from domain.knowledge.passages import add_passages
 from domain.knowledge.splitting import Piece
 from domain.pipeline.knowledge.isolation import read_file
 from domain.pipeline.work import Work
+from domain.search.excerpts import index_document
 from domain.tenancy.visibility import EVERYTHING
 from models.knowledge import documents
 
@@ -34,10 +35,10 @@ async def read_document(work: Work) -> None:
             error = str(refusal)
     async with claim.transaction() as tx:
         await lock_file(tx, document.file_id)
-        if not await load_documents(tx, EVERYTHING, [document.id]):
-            return
+        document = await require_document(tx, EVERYTHING, document.id)
         if is_unread:
             await add_passages(tx, document.id, pieces)
             status = DocumentStatus.FAILED if error else DocumentStatus.READY
             ending = update(documents).filter_by(id=document.id).values(status=status, error=error)
             await tx.execute(ending)
+        await index_document(tx, document)

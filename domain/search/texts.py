@@ -24,25 +24,25 @@ class Record(Protocol):
     def fields(self) -> Fields: ...
 
 
-class Passage(NamedTuple):
+class FieldText(NamedTuple):
     field: str
     text: str
     is_key: bool  # the whole of it identifies the record, as an email address does
 
 
-def passages_of(entity_type: EntityType, record: Record) -> Iterator[Passage]:
+def texts_of(entity_type: EntityType, record: Record) -> Iterator[FieldText]:
     """All but its name."""
     for field, is_key in _searched_fields(entity_type):
         if value := record.fields.get(field):
             text = ", ".join(value) if isinstance(value, list) else str(value)
-            yield Passage(field, text, is_key)
-    yield Passage(SOURCE_ID, record.source_id, True)
+            yield FieldText(field, text, is_key)
+    yield FieldText(SOURCE_ID, record.source_id, True)
 
 
-def aliases_of(entity_type: EntityType, merged: Record) -> Iterator[Passage]:
+def aliases_of(entity_type: EntityType, merged: Record) -> Iterator[FieldText]:
     """What a merged-away record is known by, which should lead to its survivor."""
-    yield Passage(NAME, merged.name, True)
-    yield from (passage for passage in passages_of(entity_type, merged) if passage.is_key)
+    yield FieldText(NAME, merged.name, True)
+    yield from (one for one in texts_of(entity_type, merged) if one.is_key)
 
 
 @lru_cache(1024)

@@ -1,0 +1,58 @@
+"""The entities that have every word of a text, and the documents that have it as their title."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, Integer, case, literal, select, true
+
+from domain.knowledge.passages import select_passages
+from domain.registry.text import storable
+from domain.search.blending import Entry
+from domain.search.ranking import Grade, Question
+from domain.search.terms import matches
+from domain.store.entity import lookup_key
+from domain.tenancy.visibility import Visibility
+from models.database import Transaction
+from models.knowledge import documents, passages
+from models.search import own_search_entries
+
+MOST_HITS = 1_000
+
+_entries = own_search_entries.c
+
+
+async def match_entities(
+    tx: Transaction, visibility: Visibility, types: Sequence[str] | None, question: Question
+) -> list[Entry]:
+    """The grade is null where only a hidden field matches, and those come last."""
+    grade = _grade(visibility, question).label("grade")
+    statement = (
+        select(grade, *_entries["name_length", "id"])
+        .where(matches(_entries.terms, question.candidates()))
+        .where(visibility.of_entity(own_search_entries))
+        .where(true() if types is None else _entries.type.in_(types))
+        .order_by(grade, _entries.name_length, _entries.id)
+        .limit(MOST_HITS)
+    )
+    return [Entry._make(row) for row in await tx.all(statement) if row[0] is not None]
+
+
+async def match_titles(tx: Transaction, visibility: Visibility, text: str) -> list[Entry]:
+    statement = select_passages(visibility).where(
+        documents.c.title_key == lookup_key(storable(text)), passages.c.position == 0
+    )
+    found = await tx.scalars(statement.order_by(passages.c.id).limit(MOST_HITS))
+    # As if its name were longer, so that it follows an entity of the same name.
+    return [Entry(Grade.WHOLE_NAME, 2**31 - 1, key) for key in found]
+
+
+def _grade(visibility: Visibility, question: Question) -> ColumnElement[int]:
+    def graded(hidden_fields: frozenset[str]) -> ColumnElement[int]:
+        grades = question.grades(hidden_fields).items()
+        return case(*((matches(_entries.terms, query), literal(n, Integer)) for n, query in grades))
+
+    types_hiding = defaultdict(list)
+    for type_, fields in visibility.hidden_fields.items():
+        types_hiding[fields].append(type_)
+    partly = [(_entries.type.in_(types), graded(fields)) for fields, types in types_hiding.items()]
+    return case(*partly, else_=graded(frozenset())) if partly else graded(frozenset())
