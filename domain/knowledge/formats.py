@@ -21,7 +21,7 @@ _BY_SUFFIX = {
     **dict.fromkeys((".md", ".markdown"), Format.MARKDOWN),
     **dict.fromkeys((".html", ".htm", ".xhtml"), Format.HTML),
     ".pdf": Format.PDF,
-    ".docx": Format.DOCX,
+    **dict.fromkeys((".docx", ".doc"), Format.DOCX),
 }
 # The container of old Word files, and of new ones that have a password.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"

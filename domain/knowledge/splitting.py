@@ -12,7 +12,9 @@ PIECE_LENGTH = 800  # with its title and heading, about what a small model takes
 _HEADING_LENGTH = 200
 
 _SPLITTER = TextSplitter(PIECE_LENGTH)
-_BLOCKS = MarkdownIt().disable("inline")
+# The splitter's time grows with the square of a run without breaks, so it gets a block at a time.
+_BLOCK = re.compile(r".{1,20000}(?:\Z|\n\n)|.{1,20000}\s|.{1,20000}", re.DOTALL)
+_MARKDOWN = MarkdownIt().disable("inline")
 _FRONT_MATTER = re.compile(r"\A---\n(\w+:.*?)\n---\n", re.DOTALL)
 
 
@@ -30,7 +32,8 @@ class _Heading(NamedTuple):
 
 
 def split_text(text: str) -> list[str]:
-    return [chunk for chunk in _SPLITTER.chunks(text) if any(map(str.isalnum, chunk))]
+    chunks = (chunk for block in _BLOCK.findall(text) for chunk in _SPLITTER.chunks(block))
+    return [chunk for chunk in chunks if any(map(str.isalnum, chunk))]
 
 
 def split_pages(pages: Iterable[str]) -> list[Piece]:
@@ -57,6 +60,6 @@ def split_markdown(markdown: str) -> list[Piece]:
 
 
 def _headings(markdown: str) -> Iterator[_Heading]:
-    for opening, content in pairwise(_BLOCKS.parse(markdown)):
+    for opening, content in pairwise(_MARKDOWN.parse(markdown)):
         if opening.type == "heading_open" and opening.map:
             yield _Heading(int(opening.tag[1]), " ".join(content.content.split()), *opening.map)

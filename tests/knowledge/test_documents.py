@@ -9,7 +9,7 @@ from tests.harness.workspace import Workspace
 from tests.knowledge.shelving import change, paste, read, send, texts, upload
 
 AGREEMENT = "# Agreement\n\n## Fees\n\nDue in 45 days.\n\n## Term\n\nThree years.\n"
-TABLES = ("documents", "document_files", "document_links", "passages")
+TABLES = ("documents", "document_files", "document_links", "passages", "search_excerpts")
 
 
 @pytest.fixture(scope="module")

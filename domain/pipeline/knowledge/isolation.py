@@ -12,12 +12,14 @@ from domain.knowledge.splitting import Piece
 from domain.pipeline.knowledge import readers
 
 _HARMLESS_BYTES = 20_000  # of plain text or Markdown, which is read sooner than a process starts
+_GZIP = b"\x1f\x8b"
 _PASSED_ON = ("PYTHONPATH", "LD_LIBRARY_PATH")  # and so none of the worker's secrets
 
 
 def read_file(format_: Format, content: bytes) -> list[Piece]:
     """Blocks. `Invalid` says why a file cannot be read."""
-    if format_ in (Format.TEXT, Format.MARKDOWN) and len(content) <= _HARMLESS_BYTES:
+    is_small = len(content) <= _HARMLESS_BYTES and not content.startswith(_GZIP)
+    if is_small and format_ in (Format.TEXT, Format.MARKDOWN):
         return readers.read_pieces(format_, content)
     try:
         reader = subprocess.run(

@@ -11,7 +11,7 @@ from contextlib import suppress
 import orjson
 
 from domain.errors import Invalid
-from domain.knowledge.formats import Format
+from domain.knowledge.formats import MOST_BYTES, Format
 from domain.knowledge.splitting import Piece, split_markdown, split_pages, split_text
 from domain.registry.text import tidy
 from domain.sources.upload import Limits, Upload
@@ -23,8 +23,10 @@ MOST_UNPACKED_BYTES = 100 * 1024 * 1024
 MOST_MEMORY_BYTES = 1024 * 1024 * 1024
 MOST_SECONDS = 60
 
-_UNSEEN = "head, script, style, template, noscript, svg, nav, [hidden]"
-_WRAPPED_LINE = re.compile(r" ?\n(?=[a-z])")
+_UNSEEN = ["head", "script", "style", "template", "noscript", "svg", "nav"]
+_WRAPPED_LINE = re.compile(r"\n(?=[a-z])")
+# PDFium's mark for a hyphen that ends a line, and symbol fonts' bullets.
+_NOT_TEXT = re.compile("\ufffe|[\ue000-\uf8ff] ?")
 
 
 def read_pieces(format_: Format, content: bytes) -> list[Piece]:
@@ -47,22 +49,23 @@ def read_pieces(format_: Format, content: bytes) -> list[Piece]:
 
 
 def _decoded(content: bytes) -> str:
-    return Upload("the file", content, Limits(upload_bytes=4 * MOST_CHARACTERS)).text
+    return Upload("the file", content, Limits(upload_bytes=MOST_BYTES)).text
 
 
 def _checked(text: str, so_far: int = 0) -> str:
     if so_far + len(text) > MOST_CHARACTERS:
         raise Invalid(f"it has more than {MOST_CHARACTERS:,} characters: split it up")
-    return tidy(text)
+    return "\n".join(line.rstrip() for line in tidy(text).split("\n"))
 
 
 def _markdown_of(html: bytes | str) -> str:
-    from bs4 import BeautifulSoup
+    """Lexbor parses it as a browser does, and so closes the tags that HTML lets one leave open."""
+    from bs4 import UnicodeDammit
     from markdownify import MarkdownConverter
+    from selectolax.lexbor import LexborHTMLParser
 
-    page = BeautifulSoup(html, "html.parser")
-    for element in page.select(_UNSEEN):
-        element.extract()
+    page = LexborHTMLParser(UnicodeDammit(html, is_html=True).unicode_markup or "")
+    page.strip_tags(_UNSEEN)
     plain = MarkdownConverter(
         heading_style="atx",
         bullets="-",
@@ -71,7 +74,7 @@ def _markdown_of(html: bytes | str) -> str:
         escape_underscores=False,
         table_infer_header=True,
     )
-    return plain.convert_soup(page)
+    return plain.convert(page.html or "")
 
 
 def _html_of_docx(content: bytes) -> str:
@@ -102,8 +105,7 @@ def _pages_of_pdf(content: bytes) -> Iterator[str]:
         raise Invalid(f"it has {len(pdf):,} pages, and the limit is {MOST_PAGES:,}: split it up")
     length = 0
     for page in pdf:
-        # PDFium puts this mark for a hyphen at the end of a line.
-        text = _checked(page.get_textpage().get_text_range().replace("\ufffe", ""), length)
+        text = _checked(_NOT_TEXT.sub("", page.get_textpage().get_text_range()), length)
         length += len(text)
         page.close()
         yield _WRAPPED_LINE.sub(" ", text)
@@ -127,7 +129,7 @@ def _main(format_: Format) -> None:
     except ImportError:
         raise
     except Exception:  # each library has its own for a damaged file, and lets others through
-        outcome = f"it is damaged, or is not a {format_} file"
+        outcome = f"it is damaged, too complex, or not really {format_.name}"
     sys.stdout.buffer.write(orjson.dumps(outcome))
 
 
