@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import aws, dashboards, limits, matching, recall, records, search
+from benchmarks import aws, dashboards, limits, matching, meaning, recall, records, search
 from benchmarks.bench import running_bench
 
 BENCHMARKS = {
@@ -12,6 +12,7 @@ BENCHMARKS = {
     "matching": matching.run,
     "search": search.run,
     "recall": recall.run,
+    "meaning": meaning.run,
     "limits": limits.run,
 }
 

@@ -112,9 +112,9 @@ async def _by_meaning(tx: Transaction, scope: Scope, text: str, embedder: Embedd
 def _listed(visibility: Visibility, places: Sequence[Place]) -> tuple[AnySelect, Ordering]:
     """The index trails a write by one job, so the entity has the last word on being shown."""
     numbers = (literal([one[at] for one in places], ARRAY(Integer)) for at in range(3))
-    named = (*(column(name, Integer) for name in Place._fields[:3]), column("id", Key))
+    named = (column(name, Integer) for name in Place._fields[:3])
     listed = func.unnest(*numbers, literal([one.id for one in places], ARRAY(Text)))
-    best = listed.table_valued(*named).render_derived("best")
+    best = listed.table_valued(*named, column("id", Key)).render_derived("best")
     # With a limit each join stays a lookup by id, which is made only until the page is full.
     ordered = select(best).order_by(*best.c).limit(MOST_HITS).subquery("ordered")
     aliases = select(own_search_entries.c.aliases).where(

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
@@ -54,6 +55,7 @@ class Upload:
             cp_isolation=["utf_8", "utf_16", "cp1252"],
             steps=1,
             chunk_size=1,
+            threshold=math.inf,  # or a first character such as # would look implausible
             preemptive_behaviour=False,
         ).best()
         if decoded is None:

@@ -74,7 +74,7 @@ async def florists(site):
 async def test_meaning_finds_what_words_do_not_and_only_for_those_who_may_see(site, working):
     async with working():
         owner = await florists(site)
-        diary = {"name": "Diary", "body": "I am going to hand in my notice."}
+        diary = {"name": "Diary", "body": "I have decided to quit and work elsewhere."}
         await owner.edit("create", type="note", fields=diary)
         await paste(owner, "Lease", "The landlord may raise the rent each year.", shared=False)
         bramble = (await owner.entity("a"))["id"]

@@ -36,7 +36,7 @@ def read_pieces(format_: Format, content: bytes) -> list[Piece]:
         case Format.MARKDOWN:
             pieces = split_markdown(_checked(_decoded(content)))
         case Format.HTML:
-            pieces = split_markdown(_checked(_markdown_of(content)))
+            pieces = split_markdown(_checked(_markdown_of(_decoded_html(content))))
         case Format.DOCX:
             pieces = split_markdown(_checked(_markdown_of(_html_of_docx(content))))
         case Format.PDF:
@@ -52,19 +52,25 @@ def _decoded(content: bytes) -> str:
     return Upload("the file", content, Limits(upload_bytes=MOST_BYTES)).text
 
 
+def _decoded_html(content: bytes) -> str:
+    from bs4 import UnicodeDammit
+
+    decoded = UnicodeDammit(content, is_html=True)
+    return decoded.unicode_markup or ""
+
+
 def _checked(text: str, so_far: int = 0) -> str:
     if so_far + len(text) > MOST_CHARACTERS:
         raise Invalid(f"it has more than {MOST_CHARACTERS:,} characters: split it up")
     return "\n".join(line.rstrip() for line in tidy(text).split("\n"))
 
 
-def _markdown_of(html: bytes | str) -> str:
+def _markdown_of(html: str) -> str:
     """Lexbor parses it as a browser does, and so closes the tags that HTML lets one leave open."""
-    from bs4 import UnicodeDammit
     from markdownify import MarkdownConverter
     from selectolax.lexbor import LexborHTMLParser
 
-    page = LexborHTMLParser(UnicodeDammit(html, is_html=True).unicode_markup or "")
+    page = LexborHTMLParser(html)
     page.strip_tags(_UNSEEN)
     plain = MarkdownConverter(
         heading_style="atx",
