@@ -35,18 +35,19 @@ class Checkpoint(NamedTuple):
     finished_at: datetime | None
 
 
+_NOW = func.statement_timestamp()  # so a stage starts as the one before it ends
 _OF_SYNC = sync_stages.c.sync_id == bindparam("sync")
 _END = (
     update(sync_stages)
     .where(_OF_SYNC, sync_stages.c.stage == bindparam("ending"))
-    .values(finished_at=func.clock_timestamp())
+    .values(finished_at=_NOW)
 )
 _MARK_RUNNING = (
     update(syncs)
     .where(syncs.c.id == bindparam("sync"), syncs.c.status == SyncStatus.PENDING)
     .values(status=SyncStatus.RUNNING)
 )
-_STARTED = {"started_at": func.clock_timestamp(), "finished_at": None}
+_STARTED = {"started_at": _NOW, "finished_at": None}
 _BEGIN = (
     insert(sync_stages)
     .values(sync_id=bindparam("sync"), stage=bindparam("beginning"), attempts=1, **_STARTED)

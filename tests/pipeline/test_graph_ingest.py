@@ -20,6 +20,8 @@ async def test_a_graph_goes_through_six_stages_and_yields_a_path(acme):
     ]
     names = ("IMPORT", "RESOLVE", "RECONCILE", "PROJECT", "EVALUATE", "PUBLISH")
     assert stages == [(name, 1, True) for name in names]
+    times = [one[end] for one in sync["checkpoints"] for end in ("startedAt", "finishedAt")]
+    assert times == sorted(times)
     assert sync["metrics"]["recordsReceived"] == sync["metrics"]["entitiesCreated"] == 5
     assert await acme.all("authorityPaths", PATH) == [
         {
