@@ -1,8 +1,13 @@
 import json
 from datetime import UTC, datetime
 
+import pytest
+
+from domain.vendors.slack import SlackSettings
+from tests.harness.live import connect, propose
 from tests.harness.workspace import Workspace
 from tests.memories.remembering import change, do, forget, remember, seen, share
+from tests.vendors.fake_slack import CHANNEL
 
 PREVIEW = """query($id: ID!) { node(id: $id) { ... on MemoryShare {
   title text memoryKind revision subject { name } claim { value } conflict { truth }
@@ -138,3 +143,20 @@ async def test_a_memory_follows_a_merge_and_is_hidden_with_what_it_claims(team):
     assert (await seen(owner, memory))["entity"] == {"name": "Cedar"}
     assert await owner.count("memories", f'{{entityId: "{damson}"}}') == 1
     assert (await texts(team.limited, cedar), await seen(team.limited, memory)) == ([], None)
+
+
+async def test_a_request_reaches_the_feeds_of_reviewers_and_no_channel(team, vendors):
+    author, slack = team.author, vendors["slack"].new_account()
+    await connect(team.owner, slack, settings={"channel": CHANNEL})
+    cursor = (await author.query("{ hitlQueue { feedCursor } }"))["feedCursor"]
+    request = (await do(author, "share", await remember(author, "Hush")))["shareRequest"]
+    task = await propose(author, "create_task", None, title="Call")
+    await author.settled()
+
+    feed = "subscription($after: String) { hitlFeed(after: $after) { item { id } } }"
+    for member, first in ((team.owner, request), (team.colleague, task)):
+        async with member.subscribe(feed, after=cursor) as results:
+            assert (await anext(results))["data"]["hitlFeed"]["item"]["id"] == first["id"]
+    assert [one.split(":")[0] for one in slack.headlines] == ["Action proposal to review"]
+    with pytest.raises(ValueError, match="a memory is private"):
+        SlackSettings(item_kinds=["memory_share"])
