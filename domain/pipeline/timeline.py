@@ -51,6 +51,8 @@ def _worded(visibility: Visibility, row: AnyRow) -> Moment:
     moment = Moment._make(row[: len(Moment._fields)])
     if row.kind == TimelineKind.ENTITY:
         changed = [one for one in orjson.loads(row.how or "[]") if visibility.sees(row.type, one)]
+        if visibility.schema.types[row.type].is_personal:  # it may differ from a private draft
+            changed = []
         return moment._replace(summary=of_version(row.summary, Change(row.event), changed))
     if row.kind == TimelineKind.RELATION:
         is_linked = row.event == "linked"
