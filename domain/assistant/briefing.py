@@ -102,7 +102,7 @@ async def _of_queue(tx: Transaction, member: Member) -> list[Insight]:
 def _as_evidence(insight: Insight) -> dict[str, object]:
     return {
         "severity": Severity(insight.severity).name,
-        **{name: getattr(insight, name) for name in ("title", "why", "what_to_do")},
+        **{name: getattr(insight, name) for name in ("what_happened", "why", "what_to_do")},
         "sources": [
             {"__typename": "Node", "id": one.id, "title": one.title} for one in insight.citations
         ],
@@ -111,4 +111,5 @@ def _as_evidence(insight: Insight) -> dict[str, object]:
 
 def _paragraph(inquiry: Inquiry, insight: Insight) -> str:
     marks = "".join(inquiry.cite(one.id, one.title) for one in insight.citations[:3])
-    return f"{quoted(insight.title)}. {quoted(insight.why)} {marks} {quoted(insight.what_to_do)}"
+    rest = quoted(f"{insight.why} {insight.what_to_do}")
+    return f"{quoted(insight.title)}\n{quoted(insight.what_happened)} {marks} {rest}"

@@ -19,9 +19,10 @@ from domain.assistant.dialogue import converse
 from domain.assistant.events import Answer, Event, Words
 from domain.assistant.inquiry import Inquiry, listed, read_question
 from domain.assistant.mentions import find_mentioned
-from domain.assistant.overview import look_at, nodes_of, read_layers, standing_of
+from domain.assistant.overview import look_at, read_layers
 from domain.assistant.sources import clipped
-from domain.assistant.tools import Search
+from domain.assistant.summary import summarise
+from domain.assistant.tools import Memories, Search
 from domain.errors import Conflict, Invalid
 from domain.language.protocol import Message, said_by
 from domain.search.hits import LONGEST_TEXT
@@ -94,6 +95,8 @@ async def _answer(inquiry: Inquiry, ask: Ask, past: Sequence[Turn]) -> AsyncGene
         for event in inquiry.by_rules(_matches(inquiry, hits, overview)):
             yield event
         return
+    if remembered := (await inquiry.run(Memories(kinds=["RULE", "PREFERENCE"])))["nodes"]:
+        yield inquiry.note("Read the rules and preferences", {"memories": remembered})
     is_draft = ask.kind is ConversationKind.DRAFT  # which will be pasted somewhere else
     asking = (_TASKS[ask.kind], ask.message, _history(past))
     async with aclosing(
@@ -117,17 +120,12 @@ def _matches(
 ) -> Iterator[str]:
     yield f"I cannot write an answer, because {inquiry.why_no_model}."
     if overview:
-        yield standing_of(inquiry, overview)
-        signals = nodes_of(overview, "signals")
-        titles = [
-            f"{quoted(one['title'])} {inquiry.cite(one['id'], one['title'])}" for one in signals
-        ]
-        yield listed(titles, "Signals:")
+        yield from summarise(inquiry, overview)
     lines = []
     for hit in hits:
-        found = hit["entity"]
-        cited = inquiry.cite(found["id"], found["name"])
-        lines.append(f"{quoted(found['name'])}: {quoted(hit['snippet'])} {cited}")
+        found = hit["entity"] or hit["passage"]
+        cited = inquiry.cite(found["id"], hit["title"])
+        lines.append(f"{quoted(hit['title'])}: {quoted(hit['snippet'])} {cited}")
     yield listed(lines, "This matches:") or ("" if overview else "Nothing matches.")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from domain.actions.suggesting import Suggestion
-from domain.assistant.citing import mark
+from domain.assistant.citing import mark, quoted
 from domain.assistant.events import Answer, Basis, Event, Step, Words
 from domain.assistant.sources import Source, Sources
 from domain.assistant.tools import Tool
@@ -48,6 +48,9 @@ class Inquiry:
         source = self.sources.add(id, title)
         self._cited[source] = None
         return mark(source)
+
+    def quote(self, id: str, words: str) -> str:
+        return f"{quoted(words)} {self.cite(id, words)}"
 
     def by_rules(self, paragraphs: Iterable[str]) -> Iterator[Event]:
         text = "\n\n".join(filter(None, paragraphs))

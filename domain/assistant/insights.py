@@ -6,7 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from domain.actions.suggesting import Suggestion
-from domain.assistant.advice import advice_for
+from domain.assistant.advice import ADVICE, advice_for
 from domain.assistant.sources import Source, Sources
 from domain.exposure.customers import Totals
 from domain.findings.findings import Finding
@@ -69,7 +69,7 @@ def of_signals(tenant_id: UUID, signals: Sequence[Signal]) -> Insight:
         severity=worst.severity,
         title=worst.title,
         what_happened=" ".join(f"{one.title}." for one in told) + more,
-        why=" ".join(one.explanation for one in told),
+        why=" ".join(dict.fromkeys(ADVICE[one.kind].why for one in told)),
         what_to_do=" ".join(advice_for(told, ())),
         entity_id=worst.entity_id,
         citations=_numbered((one.id, one.title) for one in signals),
@@ -82,8 +82,9 @@ def of_group(tenant_id: UUID, group: Group, worst: Finding, customers: Totals | 
         kind=InsightKind.FINDINGS,
         severity=group.severity,
         title=group.title,
-        what_happened=f"This is the cause of {counted(group.finding_count, 'active finding')}.",
-        why=worst.explanation + (_at_stake(customers) if customers else ""),
+        what_happened=worst.explanation,
+        why=f"It is the cause of {counted(group.finding_count, 'active finding')}."
+        + (_at_stake(customers) if customers else ""),
         what_to_do=" ".join(advice_for((), [worst])),
         entity_id=group.cause_id or worst.entity_id,
         citations=_numbered(((group.id, group.title), (worst.id, worst.explanation))),

@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from domain.assistant.citing import quoted
 from domain.assistant.events import Step
 from domain.assistant.inquiry import Inquiry
 from domain.assistant.tools import Overview
 from domain.errors import NotFound
-from domain.signals.wording import counted
 
 # Each has room of its own, so that long notes cannot crowd out the signals.
 _LAYERS = {
@@ -18,6 +16,7 @@ _LAYERS = {
     "Read what can reach its data": ("reachedBy",),
     "Read its memories": ("memories",),
     "Read its notes, activities and documents": ("context", "documents"),
+    "Compared those with the record": ("suggestedChanges",),
     "Read its goals and relations": ("goals", "relatedCounts", "related"),
 }
 
@@ -34,22 +33,6 @@ def read_layers(inquiry: Inquiry, overview: Mapping[str, Any]) -> Iterator[Step]
     for title, names in _LAYERS.items():
         if filled := {name: overview[name] for name in names if nodes_of(overview, name)}:
             yield inquiry.note(title, filled)
-
-
-def standing_of(inquiry: Inquiry, overview: Mapping[str, Any]) -> str:
-    """It does not say that there are no findings: they may only be hidden."""
-    entity = overview["entity"]
-    troubles = [
-        counted(count, noun)
-        for layer, noun in (("signals", "open signal"), ("findings", "active finding"))
-        if (count := overview[layer]["totalCount"])
-    ]
-    name = f"{quoted(entity['name'])} {inquiry.cite(entity['id'], entity['name'])}"
-    situations = (
-        f"{quoted(one['title'])} {inquiry.cite(one['id'], one['title'])}."
-        for one in nodes_of(overview, "situations")
-    )
-    return " ".join((f"{name} has {' and '.join(troubles) or 'no open signal'}.", *situations))
 
 
 def nodes_of(overview: Mapping[str, Any], layer: str) -> Any:

@@ -9,7 +9,7 @@ LONGEST_TITLE = 120
 
 # Items of a list, and characters of a text: each is tried until the result fits.
 _SIZES = ((25, 1_500), (10, 600), (5, 400), (3, 200), (1, 100))
-_USERS_JSON = ("fields", "value")  # in which `id` and `__typename` are only data
+_USERS_JSON = ("fields", "value", "truth")  # in which `id` and `__typename` are only data
 _TITLES = ("name", "title", "explanation", "text")
 
 

@@ -1,6 +1,6 @@
 """Think: an analysis of one entity, from its Entity360."""
 
-from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
 from typing import Any
 
@@ -9,14 +9,13 @@ from domain.assistant.citing import quoted
 from domain.assistant.dialogue import converse
 from domain.assistant.events import Event
 from domain.assistant.inquiry import Inquiry, listed, read_question
-from domain.assistant.overview import look_at, nodes_of, read_layers, standing_of
+from domain.assistant.overview import look_at, nodes_of, read_layers
+from domain.assistant.summary import summarise
 from domain.findings.findings import Finding, load_findings
 from domain.findings.triage import DISMISSED
 from domain.signals.signals import Signal, load_signals
 
-_MOST_LISTED = 5
 _MOST_SUGGESTED = 3
-_STALE_DAYS = 30
 _TASK = "Analyse one record: where it stands, why, and what to do next. Be brief."
 
 
@@ -27,7 +26,8 @@ async def think(inquiry: Inquiry, entity_id: str, question: str | None) -> Async
         yield step
     signals, findings = await _troubles(inquiry, overview)
     if inquiry.model is None:
-        for event in inquiry.by_rules(_conclusion(inquiry, overview, signals, findings)):
+        next_steps = listed(list(map(quoted, advice_for(signals, findings))), "Next:")
+        for event in inquiry.by_rules((*summarise(inquiry, overview), next_steps)):
             yield event
         return
     asking = question or "Analyse the first record of the evidence."
@@ -54,45 +54,3 @@ async def _troubles(
         offered = await suggestions_for(tx, member, *top)
     inquiry.suggestions += list(offered.values())[:_MOST_SUGGESTED]
     return signals, findings
-
-
-def _conclusion(
-    inquiry: Inquiry,
-    overview: Mapping[str, Any],
-    signals: Sequence[Signal],
-    findings: Sequence[Finding],
-) -> Iterator[str]:
-    cite = inquiry.cite
-    yield standing_of(inquiry, overview)
-    yield listed(
-        [
-            f"{quoted(one.title)}. {quoted(one.explanation)} {cite(one.id, one.title)}"
-            for one in signals[:_MOST_LISTED]
-        ],
-        "Signals:",
-    )
-    yield listed(
-        [
-            f"{quoted(one.explanation)} {cite(one.id, one.explanation)}"
-            for one in findings[:_MOST_LISTED]
-        ],
-        "Findings:",
-    )
-    yield listed(
-        [
-            f"{quoted(one['text'])} {cite(one['id'], one['text'])}"
-            for one in nodes_of(overview, "memories")[:_MOST_LISTED]
-        ],
-        "Remembered:",
-    )
-    yield listed(list(_doubts(overview)), "Bear in mind:")
-    yield listed(list(map(quoted, advice_for(signals, findings))), "Next:")
-
-
-def _doubts(overview: Mapping[str, Any]) -> Iterator[str]:
-    if overview["entity"]["removedAt"]:
-        yield "It has been removed."
-    if missing := (overview["completeness"] or {}).get("missing"):
-        yield f"It has no {', '.join(missing)}, and missing data raises no signal."
-    if (age := (overview["freshness"] or {}).get("ageDays", 0)) >= _STALE_DAYS:
-        yield f"No source has reported it for {age} days."

@@ -107,8 +107,18 @@ class Exposures(Tool, frozen=True):
     first: Most = 10
 
 
+class Memories(Tool, frozen=True):
+    """What people have asked Spine to remember, the newest first."""
+
+    name = "memories"
+
+    text: str | None = Field(None, description="A word or two that they must contain.")
+    kinds: list[Literal["DECISION", "PREFERENCE", "INSIGHT", "RULE", "FACT"]] | None = None
+    first: Most = 10
+
+
 LOOKUPS: dict[str, type[Tool]] = {
-    tool.name: tool for tool in (Search, Overview, Accounts, Signals, Findings, Exposures)
+    tool.name: tool for tool in (Search, Overview, Accounts, Signals, Findings, Exposures, Memories)
 }
 
 

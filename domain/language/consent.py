@@ -31,7 +31,7 @@ def model_for(model: LanguageModel | None, tenant: Tenant, use: ModelUse) -> Lan
 def why_no_model(model: LanguageModel | None) -> str:
     if model is None:
         return "no language model is set"
-    return "this tenant has not opted in to the language model for this"
+    return "the tenant has not opted in to this use of the language model"
 
 
 async def set_model_uses(

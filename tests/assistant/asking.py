@@ -43,6 +43,9 @@ class Company:
         diary = {"name": "Diary", "body": "Misgivings", "account_name": "Alder"}
         for fields in (note, diary):
             await owner.edit("create", type="note", fields=fields)
+        terms = '{title: "Terms", text: "Refunds are paid within thirty days."}'
+        await owner.mutate("createDocument", input=terms)
+        await owner.mutate("createMemory", input='{kind: RULE, text: "Never promise a date."}')
         await owner.settled()
         limited = await owner.colleague("kit", role="manager", hidden=["account.arr", "workload"])
         entities = await owner.all("entities", "id name")

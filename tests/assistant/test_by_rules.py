@@ -103,10 +103,13 @@ async def test_chat_gives_the_matching_evidence_and_says_that_no_model_is_set(co
         owner = Workspace(plain, company.owner.slug, company.owner.token)
         asked = await tell(owner, "What is going on with alder's renewal?")
         marked = await tell(owner, "Cedar")
+        written = await tell(owner, "When are refunds paid?")
         refusal = await owner.refusal("setModelUses", uses="ASSISTANT")
 
     assert asked.words.startswith("I cannot write an answer, because no language model is set.")
     assert company.ids["Alder"] in asked.cited
     assert "health" in asked.words
     assert "Cedar (2)" in marked.words  # a name does not pass for a citation
+    assert "Terms: Refunds are paid within thirty days. [1]" in written.words
+    assert [one["source"]["__typename"] for one in written.answer["citations"]] == ["Passage"]
     assert refusal == "INVALID"

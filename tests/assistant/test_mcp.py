@@ -34,6 +34,7 @@ async def test_it_lists_and_calls_every_tool_and_cannot_approve_or_execute(compa
         "signals": ({"account_id": alder, "min_severity": "HIGH"}, "health_drop"),
         "findings": ({}, "payroll"),
         "exposures": ({"ownerless": True}, "5150"),
+        "memories": ({"text": "promise"}, "Never"),
         "propose_action": (task | {"entity_id": alder}, "PENDING"),
     }
 

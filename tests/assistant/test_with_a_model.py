@@ -51,7 +51,7 @@ async def test_the_model_is_shown_only_what_the_asker_may_see(opted_in, model):
         sent[member] = json.dumps(model.requests[-1])
         assert "error" not in str(results_in(model.requests[-1]))
 
-    for secret in ("77123", "900456", "payroll", "Misgivings"):
+    for secret in ("77123", "900456", "payroll", "Misgivings", "Never promise"):
         assert secret in sent[opted_in.owner]
         assert secret not in sent[opted_in.limited]
 
