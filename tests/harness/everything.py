@@ -45,6 +45,7 @@ async def fill(workspace):
     alder = (await workspace.entity("a", type="account"))["id"]
     terms = f'{{title: "Terms", text: "Net 30 days.", entityIds: ["{alder}"]}}'
     await workspace.mutate("createDocument", input=terms)
+    await workspace.settled()  # or its evaluation could take in the next sync's changes
     await workspace.start("linkData", resource='"payroll-data"', account='"Alder"')
     await act(workspace, "assign_owner", alder, owner="Robin")
     await propose(workspace, "create_task", alder, title="Call")
