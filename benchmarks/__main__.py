@@ -2,13 +2,14 @@
 
 import sys
 
-from benchmarks import aws, dashboards, limits, matching, meaning, recall, records, search
+from benchmarks import aws, dashboards, exposure, limits, matching, meaning, recall, records, search
 from benchmarks.bench import running_bench
 
 BENCHMARKS = {
     "records": records.run,
     "aws": aws.run,
     "dashboards": dashboards.run,
+    "exposure": exposure.run,
     "matching": matching.run,
     "search": search.run,
     "recall": recall.run,
