@@ -1,5 +1,6 @@
 """Data links: which resource holds which account's data, and on whose word."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -84,12 +85,12 @@ async def find_problems(tx: Transaction, claims: Sequence[Claim]) -> dict[str, l
         return {}
     rows = await select_among(tx, LINKS, data_links.c.basis, (claim.id for claim in claims))
     names, standing = await Names.load(tx), _by_basis(map(Link._make, rows))
-    return {
-        claim.id: sorted(
-            one for one in match(claim, names, standing[claim.id]) if isinstance(one, Problem)
-        )
-        for claim in claims
-    }
+
+    def problems_of(claim: Claim) -> list[Problem]:
+        found = match(claim, names, standing[claim.id])
+        return sorted(one for one in found if isinstance(one, Problem))
+
+    return await asyncio.to_thread(lambda: {claim.id: problems_of(claim) for claim in claims})
 
 
 async def load_problems(

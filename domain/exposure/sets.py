@@ -31,7 +31,10 @@ class HolderSets:
             self._ids[holding] = digest(sorted(holding))
         return self._ids[holding]
 
-    async def save(self, tx: Transaction, *, are_figures_outdated: bool) -> None:
+    async def save(
+        self,
+        tx: Transaction,
+    ) -> None:
         """Call it once `reached_sets` is up to date. The sets that nothing reaches go."""
         stored = set(await tx.scalars(select(holder_sets.c.id)))
         fresh = {key: holding for holding, key in self._ids.items() if key not in stored}
@@ -42,8 +45,14 @@ class HolderSets:
         )
         gone = await tx.scalars(unused.returning(holder_sets.c.id))
         await tx.execute(delete(holder_set_members).where(among(_member.set_id, gone)))
-        outdated = stored.difference(gone) if are_figures_outdated else set()
-        await _refresh_figures(tx, outdated | fresh.keys())
+        await _refresh_figures(tx, fresh)
+
+
+async def refresh_sets_with(tx: Transaction, resource_ids: Iterable[str]) -> None:
+    """For when these resources' links, or the accounts at their ends, have changed."""
+    holding = select(_member.set_id).distinct()
+    rows = await select_among(tx, holding, _member.resource_id, resource_ids)
+    await _refresh_figures(tx, {row.set_id for row in rows})
 
 
 async def load_members(tx: Transaction, set_ids: Iterable[str]) -> dict[str, Holding]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import func, select
 
@@ -11,7 +12,7 @@ from domain.exposure.holders import Holders
 from domain.exposure.links import LINKS, is_in_use, work_out_links
 from domain.exposure.matching import Link
 from domain.exposure.names import EVERY_ACCOUNT
-from domain.exposure.sets import HolderSets, load_members, replace_rows
+from domain.exposure.sets import HolderSets, load_members, refresh_sets_with, replace_rows
 from domain.exposure.tracing import REACHED_COLUMNS, trace
 from domain.findings.evaluation import SUBJECTS_AT_ONCE
 from domain.findings.triage import DISMISSED
@@ -34,6 +35,11 @@ _COUNTED = (select().select_from(reached_sets.join(findings, OF_FINDING))).where
 )
 
 
+class Exposed(NamedTuple):
+    worst: Mapping[str, Severity]  # by account, of the findings that touch it
+    account_ids: Collection[str] | None  # those that it speaks for, or None for all
+
+
 async def update_exposure(
     tx: Transaction,
     entity_ids: Collection[str],
@@ -42,8 +48,8 @@ async def update_exposure(
     held: Collection[str],
     *,
     is_everything: bool,
-) -> dict[str, Severity] | None:
-    """Each account that findings touch, with the worst of them. None if that cannot differ."""
+) -> Exposed | None:
+    """None if no account's exposure can have changed."""
     is_relinked = is_everything or not changed.keys().isdisjoint(("account", "resource"))
     if not (is_relinked or entity_ids) or not await is_in_use(tx):
         return None
@@ -59,16 +65,36 @@ async def update_exposure(
     is_redrawn = not holder_ids.isdisjoint(changed.get("resource", ()))
     if is_redrawn or holder_ids != {link.resource_id for link in before}:
         subject_ids.update(await tx.scalars(_JUDGED))
-
-    sets = HolderSets()
     if subject_ids:
-        holders = Holders((await load_entities(tx, EVERYTHING, holder_ids)).values())
-        for batch in batches(sorted(subject_ids.union(await _retyped(tx))), SUBJECTS_AT_ONCE):
-            await trace(tx, batch, holders, sets, now, held)
-        await sets.save(tx, are_figures_outdated=False)
-        await _gather_groups(tx, sets)
-    await sets.save(tx, are_figures_outdated=is_relinked)
-    return await _worst_by_account(tx, links)
+        await _trace_all(tx, subject_ids, holder_ids, now, held)
+
+    account_ids = set(changed.get("account", ()))
+    concerned = account_ids | {EVERY_ACCOUNT} if account_ids else set()
+    moved = links if is_everything else links ^ before
+    revalued = (link for link in links if link.account_id in concerned)
+    await refresh_sets_with(tx, {link.resource_id for link in (*moved, *revalued)})
+    worst = await _worst_by_account(tx, links)
+    if subject_ids or moved or is_everything:
+        return Exposed(worst, None)
+    return Exposed({key: worst[key] for key in account_ids & worst.keys()}, account_ids)
+
+
+async def _trace_all(
+    tx: Transaction,
+    subject_ids: set[str],
+    holder_ids: Collection[str],
+    now: datetime,
+    held: Collection[str],
+) -> None:
+    holders, sets = (
+        Holders((await load_entities(tx, EVERYTHING, holder_ids)).values()),
+        HolderSets(),
+    )
+    for batch in batches(sorted(subject_ids.union(await _retyped(tx))), SUBJECTS_AT_ONCE):
+        await trace(tx, batch, holders, sets, now, held)
+    await sets.save(tx)
+    await _gather_groups(tx, sets)
+    await sets.save(tx)
 
 
 async def _retyped(tx: Transaction) -> Iterable[str]:

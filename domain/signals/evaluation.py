@@ -5,8 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import select
 
+from domain.exposure.updating import Exposed
 from domain.findings.groups import Group, GroupFilter, list_groups
-from domain.severity import Severity
 from domain.signals import backlogs
 from domain.signals.accounts import load_account_facts
 from domain.signals.clusters import load_cluster_facts
@@ -69,14 +69,14 @@ async def judge_groups(ledger: Ledger, groups: Sequence[Group] | None) -> None:
     await ledger.settle(GROUP_TRIGGERS, subject_ids, ledger.fire(GROUP_TRIGGERS, facts))
 
 
-async def judge_exposure(ledger: Ledger, exposed: Mapping[str, Severity]) -> None:
-    """`exposed` has every account that a finding touches, with the worst of them."""
+async def judge_exposure(ledger: Ledger, exposed: Exposed) -> None:
     named = select(*entities.c["id", "name"]).where(IS_SHARED)
     facts = {
-        Subject(key, key, key): ExposureFacts(name, exposed[key])
-        for key, name in await select_among(ledger.tx, named, entities.c.id, exposed)
+        Subject(key, key, key): ExposureFacts(name, exposed.worst[key])
+        for key, name in await select_among(ledger.tx, named, entities.c.id, exposed.worst)
     }
-    await ledger.settle(EXPOSURE_TRIGGERS, None, ledger.fire(EXPOSURE_TRIGGERS, facts))
+    firings = ledger.fire(EXPOSURE_TRIGGERS, facts)
+    await ledger.settle(EXPOSURE_TRIGGERS, exposed.account_ids, firings)
 
 
 async def judge_connectors(ledger: Ledger, connectors: Sequence[ConnectorFacts]) -> datetime | None:

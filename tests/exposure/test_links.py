@@ -2,7 +2,7 @@
 
 import json
 
-from tests.harness.graphs import automation, edge, graph, node
+from tests.harness.graphs import automation, automations, edge, graph, node
 
 ACCOUNTS = (
     "id,name,domain,arr,currency",
@@ -37,6 +37,11 @@ async def total(member):
     found = (await member.query(TOTAL))["total"]
     sums = {one["currency"]: float(one["amount"]) for one in found["arr"]}
     return found["accountCount"], found["unknownArrCount"], sums
+
+
+async def ranking(member):
+    ranked = await member.all("exposures", "automation { name }")
+    return [one["automation"]["name"] for one in ranked]
 
 
 async def warned(member):
@@ -133,8 +138,9 @@ async def test_the_tenants_currency_ranks_first_and_a_hold_names_whom_it_would_r
         for item in (*automation(key), edge(f"{key}-data", "HOLDS_DATA_OF", ("crm", key)))
     ]
     await acme.ingest(graph(items))
-    ranked = await acme.all("exposures", "automation { name }")
-    assert [one["automation"]["name"] for one in ranked] == ["d", "b", "c"]
+    assert await ranking(acme) == ["d", "b", "c"]
+    await acme.import_csv("account", ACCOUNTS[0], "c,Cedar Two,cedar.example,1,USD")
+    assert await ranking(acme) == ["d", "c", "b"]
 
     await acme.import_csv("account", *ACCOUNTS[:2], mode="full")
     shown = "... on DeletionHold { exposure { accounts { nodes { sourceId } } } }"
@@ -145,3 +151,23 @@ async def test_the_tenants_currency_ranks_first_and_a_hold_names_whom_it_would_r
     holds = await acme.all("hitlQueue", shown, "filter: {kinds: DELETION_HOLD}")
     assert holds == [hold, hold]
     assert await (await acme.colleague("sec", hidden=["account"])).holds() == []
+
+
+async def test_a_shared_store_takes_in_new_accounts_and_a_held_loss_ends_no_exposure(acme):
+    def jobs(effect):
+        permissions = (
+            node(f"job{n}-permission", "permission", actions=["read"], effect=effect)
+            for n in range(4)
+        )
+        return graph([*automations(4, sensitivity="restricted"), *permissions])
+
+    await acme.mutate("linkData", resource='"job0-data"', account='"*"')
+    await acme.ingest(jobs("allow"))
+    await acme.import_csv("account", *ACCOUNTS[:3])
+    assert await warned(acme) == ["a", "b"]
+
+    await acme.ingest(jobs("deny"))
+    [hold] = await acme.holds()
+    assert (await total(acme))[0] == 2
+    await acme.decide(hold)
+    assert ((await total(acme))[0], await warned(acme)) == (0, [])

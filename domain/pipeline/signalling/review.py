@@ -3,13 +3,13 @@
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
+from domain.exposure.updating import Exposed
 from domain.findings.groups import Group
 from domain.memories.conflicts import load_conflicts
 from domain.outbox.alarms import set_alarm
 from domain.outbox.queue import JobKind
 from domain.pipeline.signalling.connectors import load_connector_facts, load_horizons
 from domain.pipeline.work import Work
-from domain.severity import Severity
 from domain.signals import evaluation
 from domain.signals.agents import load_agents
 from domain.signals.ledger import Ledger
@@ -25,7 +25,7 @@ async def evaluate_signals(
     groups: Sequence[Group],
     changed: Mapping[str, Collection[str]],
     linked: Collection[str] | None,
-    exposed: Mapping[str, Severity] | None,
+    exposed: Exposed | None,
 ) -> int:
     """With no `linked`, it judges everything. Returns how many signals it opened."""
     ledger = Ledger(tx, await load_agents(tx), now)
