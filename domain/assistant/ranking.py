@@ -69,13 +69,18 @@ async def urgent_groups(tx: Transaction, member: Member, most: int) -> list[Urge
     listing = rank_groups(
         visibility, GroupFilter(min_severity=Severity.MEDIUM), GroupOrder.EXPOSURE
     )
-    worst_first = Ordering((finding_groups.c.severity, *listing.ordering.columns), descending=True)
-    listing = replace(listing, ordering=worst_first).where(finding_groups.c.id.not_in(attended))
+    *weights, _ = listing.ordering.columns
+    worst_first = (finding_groups.c.severity, *weights, *finding_groups.c["title", "type", "id"])
+    listing = replace(listing, ordering=Ordering(worst_first, descending=True))
+    listing = listing.where(finding_groups.c.id.not_in(attended))
     groups = {group.id: group for group in (await listing.page(tx, most)).items}
 
     active = list_findings(visibility, FindingFilter(status=FindingStatus.ACTIVE))
     finding = active.statement.selected_columns
     active = active.where((finding.group_id == EACH_PARENT) & finding.triage.not_in(DISMISSED))
+    active = replace(
+        active, ordering=Ordering(finding["rank", "explanation", "id"], descending=True)
+    )
     pages = await active.page_each(tx, groups, 1, None)
     audiences = await audiences_of_groups(tx, visibility, groups)
     totals = await load_totals(tx, visibility, set(audiences.values()), in_sets, None)
