@@ -68,7 +68,9 @@ def running_bench(*, embeds: bool = False) -> Iterator[Bench]:
             "SPINE_HOME": str(home.path),
             "SPINE_REQUESTS_PER_CREDENTIAL": "10000000",
         }
-        if not embeds:
+        if embeds:
+            environment |= {k: v for k, v in os.environ.items() if k.startswith("SPINE_EMBEDDING_")}
+        else:
             environment["SPINE_EMBEDDING_MODEL"] = "off"
         with Child("spine serve", argv, environment, log=folder / "serve.log") as server:
             while "ready" not in (folder / "serve.log").read_text():

@@ -145,3 +145,15 @@ async def test_review_shows_a_merge_and_export_prints_its_result(acme, run):
     assert 'industry "Other" over "Freight"' in shown.stdout
     [row] = csv.DictReader(exported.stdout.splitlines())
     assert (row["name"], row["industry"], row["spine_source"]) == ("Alder Freight", "Other", "crm")
+
+
+async def test_documents_add_names_what_it_cannot_read_and_goes_on(run, tmp_path):
+    for name, text in {"a.md": "# A\nOne\n# B\nTwo", "b.csv": "id", "c.txt": "..."}.items():
+        (tmp_path / name).write_text(text)
+
+    result = await run("documents", "add", tmp_path, tmp_path / "absent.pdf", "--personal")
+
+    assert result.returncode == 1
+    assert result.stdout.split()[1:] == ["a:", "2", "passages"]
+    for cause in ("absent.pdf: no such file", "b.csv: a document is", "c.txt: it has no text"):
+        assert cause in result.stderr
