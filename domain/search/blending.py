@@ -9,7 +9,7 @@ from domain.search.relevance import PER_DOCUMENT, Match
 
 WORDS_WEIGHT = 0.5  # against 1 for meaning
 
-_BLENDED = len(Grade)  # the tier after those of names
+_COMPLETE, _PARTIAL = len(Grade), len(Grade) + 1  # the tiers after those of names
 _MISSPELT_NAMES = (Grade.NAME_WITH_TYPO, Grade.NAME_WITH_TYPOS)
 # As scores by words. A paragraph that has each word once scores 0.45.
 _SCORES = {
@@ -42,10 +42,10 @@ class Place(NamedTuple):
 def blend(
     entries: Sequence[Entry], by_words: Sequence[Match], by_meaning: Sequence[Match]
 ) -> list[Place]:
-    """Names lead. Misspelt ones do too, unless something has the words as they were typed."""
-    is_spelt_right = any(one.grade <= Grade.STARTS for one in entries) or any(
-        one.has_every_word for one in by_words
-    )
+    """Names lead, and what has every word is next. If nothing has, so do misspelt names."""
+    complete = {one.id for one in entries if one.grade <= Grade.WORDS}
+    complete.update(one.subject_id for one in by_words if one.has_every_word)
+    is_spelt_right = bool(complete) or any(one.grade == Grade.STARTS for one in entries)
     places, words = {}, _best_scores(by_words)
     for grade, name_length, key in entries:
         if grade < Grade.WORDS or (grade in _MISSPELT_NAMES and not is_spelt_right):
@@ -55,7 +55,8 @@ def blend(
     meaning, lengths = _best_scores(by_meaning), {one.id: one.name_length for one in entries}
     for key in {*words, *meaning} - places.keys():
         score = WORDS_WEIGHT * words[key] + meaning[key]
-        places[key] = Place(_BLENDED, -round(score * _PRECISION), lengths.get(key, 0), key)
+        tier = _COMPLETE if key in complete else _PARTIAL
+        places[key] = Place(tier, -round(score * _PRECISION), lengths.get(key, 0), key)
     documents = {one.subject_id: one.document_id for one in (*by_words, *by_meaning)}
     seen: Counter[str] = Counter()
     kept = []

@@ -11,6 +11,7 @@ from sqlalchemy import ARRAY, Integer, Text, column, func, literal, select, true
 from domain.errors import TooLarge
 from domain.knowledge.passages import Passage, select_passages
 from domain.paging import Listing, Ordering
+from domain.registry.text import storable
 from domain.search.blending import Place, blend
 from domain.search.embedder import Embedder
 from domain.search.entries import MOST_HITS, match_entities, match_titles
@@ -105,7 +106,7 @@ async def _by_meaning(tx: Transaction, scope: Scope, text: str, embedder: Embedd
     model = embedder.model
     if not (model and any(map(model.knows, telling_words(text))) and await has_pgvector(tx)):
         return []
-    vector = await asyncio.to_thread(model.embed, text)
+    vector = await asyncio.to_thread(model.embed, storable(text))
     return await match_meaning(tx, scope, model.key, vector, embedder.cutoff)
 
 

@@ -9,7 +9,9 @@ from pathlib import Path
 from domain.ids import digest
 
 # Each library reads its switch as it is imported, which is why they are imported late, and only here.
-os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+os.environ.update(
+    ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_PROGRESS_BARS="1"
+)
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
@@ -53,8 +55,9 @@ class Model:
         return list((mean / numpy.linalg.norm(mean)).tolist())
 
     def knows(self, word: str) -> bool:
-        tokens = len(self._tokenizer.encode(word, add_special_tokens=False).ids)
-        return word.isalpha() and tokens <= max(1, round(len(word) / _LETTERS_A_TOKEN))
+        ids = self._tokenizer.encode(word, add_special_tokens=False).ids
+        is_spellable = word.isalpha() and bool(self._tokenizer.decode(ids))
+        return is_spellable and len(ids) <= 1 + len(word) // _LETTERS_A_TOKEN
 
 
 def _find_files(source: str) -> tuple[Path, Path]:

@@ -6,10 +6,10 @@ from zlib import crc32
 from anyascii import anyascii
 
 # Each is a word, and stays as it is: they are written without spaces, and many sound alike.
-_IDEOGRAPHS = "\u3400-\u9fff"
-_TO_TRANSLITERATE = re.compile(f"[^\x00-\x7f{_IDEOGRAPHS}]+")
+IDEOGRAPHS = "\u3400-\u9fff"
+_TO_TRANSLITERATE = re.compile(f"[^\x00-\x7f{IDEOGRAPHS}]+")
 _START_OF_URL = re.compile(r"https?://(?:www\.)?|\bwww\.")
-_WORD = re.compile(f"[a-z0-9]+|[{_IDEOGRAPHS}]")
+_WORD = re.compile(f"[a-z0-9]+|[{IDEOGRAPHS}]")
 
 LONGEST_WORD = 48
 

@@ -94,7 +94,7 @@ async def test_meaning_finds_what_words_do_not_and_only_for_those_who_may_see(si
     assert [(await status(one))["embedded"] for one in (owner, colleague, limited)] == [5, 3, 1]
     assert (await hits(owner, FLOWERS))[0]["snippet"] == f"description: {FLORIST}"
     assert await owner.query(recall.SEARCH, text=FLOWERS, byMeaning=False, first=5) == {"nodes": []}
-    for nonsense in ("brmbl sltmrsh", "xqzt vvkk", "quantum chromodynamics"):
+    for nonsense in ("brmbl sltmrsh", "xqzt vvkk", "契約", "\0", "quantum chromodynamics"):
         assert await titles(owner, nonsense) == []
 
     await change(owner, "deleteDocument", document_id)
@@ -133,6 +133,7 @@ async def copy_excerpt(source, target, changes):
     await source.sql(insert(search_excerpts).from_select(list(values), one))
 
 
+@pytest.mark.slow
 async def test_only_new_text_is_embedded(site, working, monkeypatch):
     async with working():
         owner = await florists(site)
@@ -152,6 +153,7 @@ async def test_only_new_text_is_embedded(site, working, monkeypatch):
     assert await titles(await owner.colleague("colleague"), "expensive lease") == ["Rent"]
 
 
+@pytest.mark.slow
 async def test_words_work_without_the_model_or_the_extension(site, working, tmp_path, monkeypatch):
     async def state(stack, meaning):
         member = Workspace(stack, owner.slug, owner.token)

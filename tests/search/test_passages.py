@@ -17,6 +17,8 @@ STATUS = "{ searchStatus { meaning message model waiting } }"
 async def owner(stack):
     workspace = await Workspace.create(stack)
     await workspace.import_csv("account", "id,name", "a,Harbour Freight", "b,Refound")
+    await workspace.import_csv("ticket", "id,subject,contact name", "t,Late,Ten Dale")
+    await paste(workspace, "Dale", "Dale, Dale and Dale.")
     await paste(workspace, "Refunds", "Refunds are paid to the customer within ten days.")
     await paste(workspace, "Visit", "The customer, Harbour Freight, quoted INV-209 at the harbour.")
     await paste(workspace, "Manual", "".join(f"# {n}\nCustomer INV-{n}.\n" for n in range(9)))
@@ -36,6 +38,7 @@ async def test_names_lead_and_so_do_misspelt_ones_that_are_not_words(owner):
     assert await titles(owner, "harbour freight") == ["Harbour Freight", "Visit"]
     assert await titles(owner, "harbour frieght") == ["Harbour Freight", "Visit"]
     assert await titles(owner, "refund") == ["Refunds", "Refound"]
+    assert await titles(owner, "Ten Dale") == ["Late", "Dale", "Refunds"]
     assert await titles(owner, "INV-209") == ["Visit"]
     assert await titles(owner, "harbour", types=["Document"]) == ["Visit"]
     assert await titles(owner, "harbour", types=["account"]) == ["Harbour Freight"]
