@@ -120,7 +120,7 @@ async def test_an_archive_has_every_row_of_its_tenant_and_no_secret(stack, full,
         written[name] = rows = list(map(json.loads, content.splitlines()))
         assert (table["rows"], table["sha256"]) == (len(rows), sha256(content).hexdigest())
         secrets |= {row.pop(column) for row in stored[name] for column in table["omittedColumns"]}
-        if name != "sync_parts":
+        if name not in ("sync_parts", "document_files"):
             assert [row for row in stored[name] if row not in rows] == [], name
         assert len(rows) == len(stored[name]), name
     assert len(secrets - {None}) == 5
@@ -129,6 +129,7 @@ async def test_an_archive_has_every_row_of_its_tenant_and_no_secret(stack, full,
         zlib.decompress(b64decode(row["content"], validate=True)) for row in written["sync_parts"]
     ]
     assert any(b"Alder" in payload for payload in payloads)
+    assert b"Net 30 days." in [b64decode(row["content"]) for row in written["document_files"]]
     assert (await audited(full))[-1] == ("spine:operator", "tenant.export")
 
     assert (tmp_path / "tenant.zip").stat().st_mode & 0o777 == 0o600

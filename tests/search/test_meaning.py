@@ -35,14 +35,19 @@ async def reaches(member, **wanted):
     async def check():
         return wanted.items() <= (await status(member)).items()
 
-    await until(check, seconds=600)  # the first time, the model is downloaded
+    await until(check)
 
 
 @pytest.fixture(scope="module")
 async def site(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     async with running_stack(home, worker=False, embedding_model=MODEL) as running:
-        await reaches(await Workspace.create(running), meaning="READY")
+        member = await Workspace.create(running)
+
+        async def outcome():
+            return {(await status(member))["meaning"]} - {"LOADING"}
+
+        assert await until(outcome, seconds=600) == {"READY"}  # the first time, it is downloaded
         yield running
 
 
