@@ -19,7 +19,9 @@ TICKETS = CONTACTS = 50_000
 PASSAGES = 500
 WATCHED_SECONDS = 30
 SEARCH = """query($text: String!, $byMeaning: Boolean!) {
-  search(text: $text, byMeaning: $byMeaning) { nodes { title snippet entity { id } passage { id } } }
+  search(text: $text, byMeaning: $byMeaning) {
+    nodes { title snippet entity { id } passage { id } }
+  }
 }"""
 # A search takes as long whatever the vectors are, so those that are still missing are copied.
 _FILL = """WITH done AS (

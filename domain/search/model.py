@@ -8,7 +8,7 @@ from pathlib import Path
 
 from domain.ids import digest
 
-# Each library reads its switch as it is imported, which is why they are imported late, and only here.
+# Each library reads its switch as it is imported, so they are imported late, and only here.
 os.environ.update(
     ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_PROGRESS_BARS="1"
 )
@@ -40,7 +40,7 @@ class Model:
         self.embed("A model that cannot do this has not loaded.")
 
     def embed(self, text: str) -> list[float]:
-        """Of length 1. Never in batches: there, quantisation lets one text alter another's vector."""
+        """Of length 1. In a batch, quantisation would let one text alter another's vector."""
         import numpy
 
         encoding = self._tokenizer.encode(text)
