@@ -35,7 +35,7 @@ class Destination(TypedDict):
     source_id: str | None  # of the record there
 
 
-class Citation(TypedDict):
+class Quotation(TypedDict):
     source_id: str
     quote: str
     was_private: bool
@@ -51,7 +51,7 @@ class Preview(TypedDict):
     entity_id: str | None
     signal_id: str | None
     finding_id: str | None
-    citation: Citation | None
+    citation: Quotation | None
     destination: Destination | None  # None for the workspace
     before: Any  # the value that it would replace
 

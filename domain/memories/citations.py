@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from domain.errors import Conflict, Invalid, NotFound
-from domain.hitl.actions import Citation
+from domain.hitl.actions import Quotation
 from domain.hitl.items import Item, load_items
 from domain.memories.sources import Part, Source, load_sources
 from domain.tenancy.members import Member
@@ -18,7 +18,7 @@ LONGEST_QUOTE = 1_000
 _PLAIN_MARKS = str.maketrans("\u2018\u2019“”\u2013\u2014", "''\"\"--")
 
 
-class CitationStatus(StrEnum):
+class QuotationStatus(StrEnum):
     STANDS = "STANDS"
     CHANGED = "CHANGED"
     GONE = "GONE"
@@ -30,7 +30,7 @@ class Quote(NamedTuple):
     may_disclose: bool = False
 
 
-async def cite(tx: Transaction, member: Member, quote: Quote) -> tuple[Citation, Sequence[str]]:
+async def cite(tx: Transaction, member: Member, quote: Quote) -> tuple[Quotation, Sequence[str]]:
     """With the types and fields that it tells of."""
     if not (quote.text.strip() and len(quote.text) <= LONGEST_QUOTE):
         raise Invalid(f"a quote has 1 to {LONGEST_QUOTE:,} characters", field="quote")
@@ -45,7 +45,7 @@ async def cite(tx: Transaction, member: Member, quote: Quote) -> tuple[Citation,
     if is_private and not quote.may_disclose:
         message = "the source is private, and the team would see the quote: allow that, or share it"
         raise Invalid(message, field="discloseQuote")
-    citation = Citation(
+    citation = Quotation(
         source_id=source.id,
         quote=found.text,
         was_private=is_private,
@@ -67,18 +67,18 @@ def find_quote(source: Source, quote: str) -> Part | None:
 
 async def load_citation_statuses(
     tx: Transaction, visibility: Visibility, item_ids: Collection[str]
-) -> dict[str, CitationStatus]:
+) -> dict[str, QuotationStatus]:
     return await _statuses(tx, (await load_items(tx, visibility, item_ids)).values())
 
 
 async def check_citation(tx: Transaction, item: Item) -> None:
-    status = (await _statuses(tx, [item])).get(item.id, CitationStatus.STANDS)
-    if status is not CitationStatus.STANDS:
-        what = "is gone" if status is CitationStatus.GONE else "no longer has the words quoted"
+    status = (await _statuses(tx, [item])).get(item.id, QuotationStatus.STANDS)
+    if status is not QuotationStatus.STANDS:
+        what = "is gone" if status is QuotationStatus.GONE else "no longer has the words quoted"
         raise Conflict(f"the source that it cites {what}: deny it, or propose anew", field="id")
 
 
-async def _statuses(tx: Transaction, items: Collection[Item]) -> dict[str, CitationStatus]:
+async def _statuses(tx: Transaction, items: Collection[Item]) -> dict[str, QuotationStatus]:
     citing = [(one, one.preview["citation"]) for one in items if one.preview["citation"]]
     sources = await load_sources(tx, EVERYTHING, {cited["source_id"] for _, cited in citing})
     return {
@@ -87,8 +87,8 @@ async def _statuses(tx: Transaction, items: Collection[Item]) -> dict[str, Citat
     }
 
 
-def _status(item: Item, source: Source | None, quote: str) -> CitationStatus:
+def _status(item: Item, source: Source | None, quote: str) -> QuotationStatus:
     """What has become private to somebody else is gone, whatever it now says."""
     if source is None or source.private_to not in (None, item.proposed_by):
-        return CitationStatus.GONE
-    return CitationStatus.STANDS if find_quote(source, quote) else CitationStatus.CHANGED
+        return QuotationStatus.GONE
+    return QuotationStatus.STANDS if find_quote(source, quote) else QuotationStatus.CHANGED

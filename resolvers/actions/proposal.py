@@ -13,7 +13,7 @@ from resolvers.entities.objects import find_entity
 from resolvers.exposure.customers import HIDDEN, Exposure, exposure_of_findings
 from resolvers.fields import expose, resolver, stored
 from resolvers.hitl.item import HitlItem
-from resolvers.memories.citation import Citation
+from resolvers.memories.citation import Quotation
 
 expose(
     ActionState,
@@ -89,9 +89,9 @@ class ActionProposal(HitlItem):
         return await exposure_of_findings(info, cited) if cited else None
 
     @resolver("The words that it rests on, if it came from `proposeFromContext`.")
-    def citation(self) -> Citation | None:
+    def citation(self) -> Quotation | None:
         cited = self.record.preview["citation"]
-        return Citation(item_id=self.record.id, record=cited) if cited else None
+        return Quotation(item_id=self.record.id, record=cited) if cited else None
 
     @resolver("How far it has come.")
     async def state(self, info: Info) -> ActionState:

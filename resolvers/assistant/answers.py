@@ -23,9 +23,7 @@ expose(
 )
 
 
-@strawberry.type(
-    name="CitedSource", description="Something that a text rests on, and that the caller may see."
-)
+@strawberry.type(description="Something that a text rests on, and that the caller may see.")
 class Citation:
     record: strawberry.Private[Source]
 

@@ -10,7 +10,7 @@ from domain.tenancy.roles import Ability
 from resolvers.context import Info
 from resolvers.fields import Id, about, given, option
 from resolvers.knowledge.documents import Document
-from resolvers.mutations import Payload, UserError, attempt
+from resolvers.mutations import DeletionPayload, Payload, UserError, attempt
 from resolvers.permissions import guarded
 
 _TITLE = f"Up to {changes.LONGEST_TITLE} characters."
@@ -39,11 +39,6 @@ class DocumentPayload(Payload):
 @strawberry.type(description="The outcome of adding a document.")
 class CreateDocumentPayload(DocumentPayload):
     is_new: bool = given("If not, the text was there already, and keeps its title.")
-
-
-@strawberry.type(description="The outcome of deleting a document.")
-class DeleteDocumentPayload(Payload):
-    deleted_id: strawberry.ID | None = given("To drop from a cache.")
 
 
 def _payload(record: documents.Document | None, errors: list[UserError]) -> DocumentPayload:
@@ -80,6 +75,6 @@ class DocumentMutations:
         return _payload(*await attempt(info, changes.unlink_document, id, entity_ids))
 
     @guarded("Delete for good one's own document or, as an admin, a shared one.", Ability.EDIT)
-    async def delete_document(self, info: Info, id: Id) -> DeleteDocumentPayload:
+    async def delete_document(self, info: Info, id: Id) -> DeletionPayload:
         _, errors = await attempt(info, changes.delete_document, id)
-        return DeleteDocumentPayload(deleted_id=None if errors else id, user_errors=errors)
+        return DeletionPayload.of(id, errors)

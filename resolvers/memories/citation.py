@@ -5,13 +5,13 @@ from datetime import datetime
 import strawberry
 
 from domain.hitl import actions
-from domain.memories.citations import CitationStatus, load_citation_statuses
+from domain.memories.citations import QuotationStatus, load_citation_statuses
 from resolvers.context import Info
 from resolvers.fields import Node, expose, resolver
 from resolvers.memories.memory import find_source
 
 expose(
-    CitationStatus,
+    QuotationStatus,
     "Whether a source still bears out a quote. Only then can the proposal be approved.",
     STANDS="It still has those words.",
     CHANGED="It was edited, and no longer has them.",
@@ -20,9 +20,9 @@ expose(
 
 
 @strawberry.type(description="Words that Spine found in a source when they were cited.")
-class Citation:
+class Quotation:
     item_id: strawberry.Private[str]
-    record: strawberry.Private[actions.Citation]
+    record: strawberry.Private[actions.Quotation]
 
     @resolver("As the source had them.")
     def quote(self) -> str:
@@ -41,5 +41,5 @@ class Citation:
         return self.record["was_private"]
 
     @resolver("Whether the source still has those words.")
-    async def status(self, info: Info) -> CitationStatus:
+    async def status(self, info: Info) -> QuotationStatus:
         return await info.context.require(load_citation_statuses, self.item_id)

@@ -13,7 +13,7 @@ from domain.tenancy.roles import Ability
 from resolvers.context import Info
 from resolvers.fields import Id, about, given, option
 from resolvers.memories.memory import Memory
-from resolvers.mutations import Payload, UserError, attempt
+from resolvers.mutations import DeletionPayload, Payload, UserError, attempt
 from resolvers.permissions import guarded
 
 
@@ -52,11 +52,6 @@ class MemoryPayload(Payload):
     memory: Memory | None = given("As it now is.")
 
 
-@strawberry.type(description="The outcome of forgetting a memory.")
-class ForgetMemoryPayload(Payload):
-    forgotten_id: strawberry.ID | None = given("To drop from a cache.")
-
-
 def _payload(memory: memories.Memory | None, errors: list[UserError]) -> MemoryPayload:
     return MemoryPayload(memory=Memory(record=memory) if memory else None, user_errors=errors)
 
@@ -92,9 +87,9 @@ class MemoryMutations:
         return _payload(*await attempt(info, keeping.update_memory, id, changes))
 
     @guarded("Delete one's own memory, with its past.", *MAY_KEEP)
-    async def forget_memory(self, info: Info, id: Id) -> ForgetMemoryPayload:
+    async def forget_memory(self, info: Info, id: Id) -> DeletionPayload:
         _, errors = await attempt(info, keeping.forget_memory, id)
-        return ForgetMemoryPayload(forgotten_id=None if errors else id, user_errors=errors)
+        return DeletionPayload.of(id, errors)
 
     @guarded("Ask for one's own memory to be shared: see its `shareRequest`.", Ability.EDIT)
     async def share_memory(

@@ -12,7 +12,7 @@ from domain.workspace.view_definition import MOST_BYTES, MOST_COLUMNS, Definitio
 from resolvers.context import Info
 from resolvers.entities.filters import EntityFilter, FieldOrder
 from resolvers.fields import Id, about, given, option
-from resolvers.mutations import Payload, UserError, attempt
+from resolvers.mutations import DeletionPayload, Payload, UserError, attempt
 from resolvers.permissions import guarded
 from resolvers.workspace.views import SavedView
 
@@ -54,11 +54,6 @@ class SavedViewPayload(Payload):
     view: SavedView | None = given("The view, as saved.")
 
 
-@strawberry.type(description="The outcome of deleting a view.")
-class DeleteSavedViewPayload(Payload):
-    deleted_id: strawberry.ID | None = given("To drop from a cache.")
-
-
 def _payload(view: views.View | None, errors: list[UserError]) -> SavedViewPayload:
     return SavedViewPayload(view=SavedView(record=view) if view else None, user_errors=errors)
 
@@ -80,6 +75,6 @@ class ViewMutations:
         return _payload(*await attempt(info, views.update_view, id, changes))
 
     @guarded("Delete one of the caller's views or, as an admin, a shared one.", Ability.SELF_SERVE)
-    async def delete_saved_view(self, info: Info, id: Id) -> DeleteSavedViewPayload:
+    async def delete_saved_view(self, info: Info, id: Id) -> DeletionPayload:
         _, errors = await attempt(info, views.delete_view, id)
-        return DeleteSavedViewPayload(deleted_id=None if errors else id, user_errors=errors)
+        return DeletionPayload.of(id, errors)

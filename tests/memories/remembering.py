@@ -44,7 +44,7 @@ async def share(author, approver, memory):
 
 
 async def forget(member, memory):
-    return await member.mutate("forgetMemory", "forgottenId", id=json.dumps(memory["id"]))
+    return await member.mutate("forgetMemory", "deletedId", id=json.dumps(memory["id"]))
 
 
 async def seen(member, memory, selection=MEMORY):

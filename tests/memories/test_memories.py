@@ -48,7 +48,7 @@ async def test_a_memory_is_private_until_another_approves_and_again_once_it_chan
     entries = await owner.all("auditLog", "action details", f'subjectId: "{request["id"]}"')
     assert "Calls, before noon" in str(entries)
 
-    assert (await forget(author, memory))["forgottenId"] == memory["id"]
+    assert (await forget(author, memory))["deletedId"] == memory["id"]
     assert await texts(author, alder, while_shared) == []
 
 
