@@ -1,5 +1,6 @@
 """Twin's conversations: look up what a message is about, answer, and save the turn."""
 
+from bisect import bisect
 from collections.abc import AsyncGenerator, Iterator, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
@@ -25,12 +26,13 @@ from domain.assistant.summary import summarise
 from domain.assistant.tools import Memories, Search
 from domain.errors import Conflict, Invalid
 from domain.language.protocol import Message, said_by
-from domain.search.hits import LONGEST_TEXT
+from domain.search.hits import LONGEST_TEXT, MOST_WORDS
+from domain.search.words import words_of
+from domain.store.entities import load_survivors
 from domain.tenancy.roles import Ability
 
 LONGEST_KEY = 100
 _REMEMBERED_CHARACTERS = 8_000
-_SEARCHED_WORDS = 50
 _FOLLOW_UPS = 3
 _TASKS = {
     ConversationKind.CHAT: "Answer the person's request, briefly.",
@@ -76,7 +78,10 @@ async def _continued(inquiry: Inquiry, ask: Ask, is_saved: bool) -> tuple[Ask, S
         if ask.conversation_id:
             inquiry.member.require(Ability.SELF_SERVE)
             found, past = await resume(tx, inquiry.member.visibility, ask.conversation_id)
-            about = ask.entity_id or found.entity_id
+            about = ask.entity_id
+            if not about and found.entity_id:  # which may since have been hidden
+                seen = await load_survivors(tx, inquiry.member.visibility, [found.entity_id])
+                about = found.entity_id if seen else None
             return replace(ask, kind=ConversationKind(found.kind), entity_id=about), past
         if is_saved:
             await check_room_for_another(tx, inquiry.member)
@@ -86,7 +91,7 @@ async def _continued(inquiry: Inquiry, ask: Ask, is_saved: bool) -> tuple[Ask, S
 async def _answer(inquiry: Inquiry, ask: Ask, past: Sequence[Turn]) -> AsyncGenerator[Event]:
     entity_id = ask.entity_id or await _mentioned(inquiry, ask, past)
     overview = await look_at(inquiry, entity_id) if entity_id else None
-    words = " ".join(ask.message.split()[:_SEARCHED_WORDS])[:LONGEST_TEXT]
+    words = _searchable(ask.message)
     hits = (await inquiry.run(Search(text=words)))["nodes"]
     yield inquiry.note("Searched the workspace", {"matches": hits})
     for step in read_layers(inquiry, overview) if overview else ():
@@ -104,6 +109,12 @@ async def _answer(inquiry: Inquiry, ask: Ask, past: Sequence[Turn]) -> AsyncGene
     ) as said:
         async for event in said:
             yield event
+
+
+def _searchable(message: str) -> str:
+    """As much of its start as a search takes, to which each Chinese character is a word."""
+    text = " ".join(message.split())[:LONGEST_TEXT]
+    return text[: bisect(range(len(text)), MOST_WORDS, key=lambda n: len(words_of(text[: n + 1])))]
 
 
 async def _mentioned(inquiry: Inquiry, ask: Ask, past: Sequence[Turn]) -> str | None:

@@ -42,6 +42,7 @@ async def converse(
     *,
     keeps_marks: bool = True,
 ) -> AsyncGenerator[Event]:
+    await inquiry.count_question()
     messages = _opening(inquiry, task, question, history)
     tools, citer, text = _tools_for(inquiry), Citer(inquiry.sources, keeps_marks=keeps_marks), ""
     for rounds_left in range(model.tool_rounds, -1, -1):

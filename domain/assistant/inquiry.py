@@ -10,7 +10,7 @@ from domain.assistant.citing import mark, quoted
 from domain.assistant.events import Answer, Basis, Event, Step, Words
 from domain.assistant.sources import Source, Sources
 from domain.assistant.tools import Tool
-from domain.errors import Invalid
+from domain.errors import Forbidden, Invalid, SpineError
 from domain.language.model import LanguageModel
 from domain.registry.text import tidy
 from domain.tenancy.members import Member
@@ -22,6 +22,12 @@ _ROOM = 28_000
 _ROOM_FOR_ONE = 6_000
 
 
+class Interrupted(SpineError):
+    """The inquiry may not go on. Unlike a tool's refusal, it is never told to the model."""
+
+    code = Forbidden.code
+
+
 @dataclass
 class Inquiry:
     member: Member
@@ -29,6 +35,7 @@ class Inquiry:
     transaction: Callable[[], AbstractAsyncContextManager[Transaction]]
     model: LanguageModel | None
     why_no_model: str
+    count_question: Callable[[], Awaitable[object]]  # against the rate, once a model is asked
     sources: Sources = field(default_factory=Sources)
     evidence: list[str] = field(default_factory=list)  # JSON, a line for each step
     suggestions: list[Suggestion] = field(default_factory=list)

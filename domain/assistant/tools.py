@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from domain.actions.action import Action
 from domain.errors import Invalid
 from domain.search.hits import LONGEST_TEXT
+from domain.tenancy.visibility import Visibility
 
 Level = Annotated[
     Literal["INFO", "LOW", "MEDIUM", "HIGH", "CRITICAL"] | None,
@@ -38,7 +39,7 @@ class Tool(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=True):
         except ValidationError as error:
             raise Invalid.of(error, field="arguments") from None
 
-    def variables(self) -> dict[str, Any]:
+    def variables(self, visibility: Visibility) -> dict[str, Any]:
         return self.model_dump(mode="json")
 
 
@@ -66,14 +67,17 @@ class Accounts(Tool, frozen=True):
 
     name = "accounts"
 
-    order: Literal["ARR_DESC", "HEALTH_SCORE", "RENEWAL_DATE", "NAME"] = "ARR_DESC"
+    order: Literal["ARR_DESC", "HEALTH_SCORE", "RENEWAL_DATE", "NAME"] | None = None
     renews_within_days: int | None = Field(None, ge=0, le=3_650)
     mine: bool = Field(False, description="Only those that the caller owns.")
     first: Most = 10
 
-    def variables(self) -> dict[str, Any]:
+    def variables(self, visibility: Visibility) -> dict[str, Any]:
         days = self.renews_within_days
-        return super().variables() | {"renewal": None if days is None else {"withinDays": days}}
+        return super().variables(visibility) | {
+            "order": self.order or ("ARR_DESC" if visibility.sees("account", "arr") else "NAME"),
+            "renewal": None if days is None else {"withinDays": days},
+        }
 
 
 class Signals(Tool, frozen=True):

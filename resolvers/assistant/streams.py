@@ -12,16 +12,15 @@ from domain.assistant import events
 from domain.assistant.briefing import tell_briefing
 from domain.assistant.chat import LONGEST_KEY, chat
 from domain.assistant.conversations import Ask, ConversationKind
-from domain.assistant.inquiry import LONGEST_QUESTION, Inquiry
+from domain.assistant.inquiry import LONGEST_QUESTION, Inquiry, Interrupted
 from domain.assistant.think import think
 from domain.assistant.tools import Tool
-from domain.errors import Forbidden
-from domain.language.consent import ModelUse, why_no_model
+from domain.language.consent import ModelUse, model_for, why_no_model
 from resolvers.assistant.answers import Answer, Citation, citations_of
 from resolvers.assistant.briefing import Mine
 from resolvers.assistant.language import draw_on_model
 from resolvers.assistant.tools import run_tool
-from resolvers.context import Context, Info
+from resolvers.context import Info
 from resolvers.fields import about, given, option, resolver, stored, subscription
 
 RECHECK_SECONDS = 2
@@ -74,26 +73,30 @@ async def _stream(
     info: Info, use_model: bool, answer: Callable[[Inquiry], AsyncGenerator[events.Event]]
 ) -> AsyncGenerator[AssistantEvent]:
     context = info.context
-    member, checked_at = context.member, time.monotonic()
+    member, offered = context.member, context.services.language_model
+    model = model_for(offered, member.tenant, ModelUse.ASSISTANT) if use_model else None
+    why = why_no_model(offered) if use_model else "no model was asked for"
+
+    async def recheck() -> None:
+        await context.sign_in()
+        if context.visibility.hidden != member.visibility.hidden:
+            raise Interrupted("what you may see has changed: ask again")
+        if model and not model_for(model, context.member.tenant, ModelUse.ASSISTANT):
+            raise Interrupted("the tenant has opted out of the language model: ask again")
 
     async def run(tool: Tool) -> Any:
-        await _recheck(context, member.visibility.hidden)
+        await recheck()
         return await run_tool(info.schema, context, tool)
 
-    model = await draw_on_model(info, ModelUse.ASSISTANT) if use_model else None
-    why = why_no_model(context.services.language_model) if use_model else "no model was asked for"
-    async with aclosing(answer(Inquiry(member, run, context.transaction, model, why))) as stream:
+    count_question = partial(draw_on_model, info, ModelUse.ASSISTANT)
+    inquiry = Inquiry(member, run, context.transaction, model, why, count_question)
+    checked_at = time.monotonic()
+    async with aclosing(answer(inquiry)) as stream:
         async for event in stream:
             if time.monotonic() - checked_at > RECHECK_SECONDS:
-                await _recheck(context, member.visibility.hidden)
+                await recheck()
                 checked_at = time.monotonic()
             yield _OBJECTS[type(event)](record=event)
-
-
-async def _recheck(context: Context, hidden: frozenset[str]) -> None:
-    await context.sign_in()
-    if context.visibility.hidden != hidden:
-        raise Forbidden("what you may see has changed: ask again")
 
 
 @strawberry.type

@@ -5,16 +5,16 @@ from typing import Any
 import strawberry
 
 from domain.assistant.tools import Tool
-from domain.errors import Forbidden, Invalid, NotFound, RateLimited, Unavailable
+from domain.errors import Forbidden, Invalid, NotFound, RateLimited, TooLarge, Unavailable
 from resolvers.context import Context
 
-_REFUSALS = {one.code: one for one in (Invalid, NotFound, Forbidden)}
+_REFUSALS = {one.code: one for one in (Invalid, TooLarge, NotFound, Forbidden)}
 
 
 async def run_tool(schema: strawberry.Schema, context: Context, tool: Tool) -> Any:
     """The value of its one root field."""
     operation = context.services.tool_operations[tool.name]
-    result = await schema.execute(operation, tool.variables(), context)
+    result = await schema.execute(operation, tool.variables(context.visibility), context)
     for error in result.errors or ():
         if isinstance(error.original_error, RateLimited):
             raise error.original_error

@@ -113,3 +113,9 @@ async def test_chat_gives_the_matching_evidence_and_says_that_no_model_is_set(co
     assert "Terms: Refunds are paid within thirty days. [1]" in written.words
     assert [one["source"]["__typename"] for one in written.answer["citations"]] == ["Passage"]
     assert refusal == "INVALID"
+
+
+async def test_a_message_may_have_more_words_than_a_search(company):
+    heard = await tell(company.owner, f"Refunds {'退款' * 200}")
+
+    assert "Refunds are paid" in heard.words

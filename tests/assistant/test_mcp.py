@@ -63,7 +63,9 @@ async def test_a_key_sees_what_its_member_does_and_mistakes_are_told(company):
     async with agent(await key_of(company.limited, "READ")) as client:
         names = [one.name for one in (await client.list_tools()).tools]
         overview = await client.call_tool("entity360", {"id": company.ids["Alder"]})
+        accounts = await client.call_tool("accounts", {"first": 1})
         mistakes = [
+            await client.call_tool("search", {"text": "退" * 101}),
             await client.call_tool("entity360", {"id": company.ids["payroll"]}),
             await client.call_tool("search", {"text": "Alder", "first": 1_000}),
             await client.call_tool("propose_action", {}),
@@ -72,9 +74,10 @@ async def test_a_key_sees_what_its_member_does_and_mistakes_are_told(company):
     assert "propose_action" not in names
     assert "Alder" in overview.content[0].text
     assert '"arr"' not in overview.content[0].text
+    assert accounts.structured_content["nodes"][0]["name"] == "Alder"  # not by the hidden ARR
     assert all(one.is_error for one in mistakes)
     codes = [one.structured_content["errors"][0]["extensions"]["code"] for one in mistakes]
-    assert codes == ["NOT_FOUND", "INVALID", "INVALID"]
+    assert codes == ["TOO_LARGE", "NOT_FOUND", "INVALID", "INVALID"]
 
 
 async def test_it_needs_a_key_that_reads_and_no_strange_origin(company):

@@ -55,7 +55,7 @@ async def test_a_saved_answer_follows_what_its_author_may_see_now(opted_in, mode
     note = await owner.edit("create", type="note", fields={"name": "Quince", "shared": True})
     await owner.settled()
     model.otherwise = lambda request: says(f"See this [{number_of(request, 'Quince')}].")
-    heard = await tell(reader, "Quince")
+    heard = await tell(reader, "Quince", entityId=note["id"])
     saved_id = heard.answer["conversationId"]
 
     await owner.edit("update", id=note["id"], fields={"shared": False})

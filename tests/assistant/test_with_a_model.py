@@ -5,7 +5,7 @@ import json
 import re
 
 import pytest
-from starlette.responses import JSONResponse, RedirectResponse
+from starlette.responses import JSONResponse, RedirectResponse, StreamingResponse
 
 from tests.assistant.asking import BRIEFING, INJECTION, THINK, TWIN, hear, number_of, tell
 from tests.harness.live import propose
@@ -137,6 +137,7 @@ async def test_junk_is_a_clean_error_and_saves_nothing(opted_in, model, reply, c
 
 
 async def test_a_slow_model_times_out_and_questions_are_limited(stack, acme, model):
+    await tell(acme, "Hi", key="once")
     await acme.mutate("setModelUses", uses="ASSISTANT")
     model.otherwise = [chunk(content="Well"), STALL]
     limits = {"model_timeout_seconds": 0.5, "model_requests_per_tenant": 1, "model_tool_rounds": 0}
@@ -145,10 +146,11 @@ async def test_a_slow_model_times_out_and_questions_are_limited(stack, acme, mod
         member = Workspace(strict, acme.slug, acme.token)
         slow, again = await tell(member, "Hello"), await tell(member, "Hello")
         by_rules = await hear(member, BRIEFING, ask=False)
+        resent = await tell(member, "Hi", key="once")
 
     assert slow.error == ("MODEL_FAILED", "the language model did not finish within 0.5 s")
     assert again.error[0] == "RATE_LIMITED"
-    assert by_rules.answer["basis"] == "RULES"
+    assert by_rules.answer["basis"] == resent.answer["basis"] == "RULES"
     assert not any("tools" in one for one in model.requests)
 
 
@@ -190,3 +192,16 @@ async def test_consent_is_an_admins_and_is_to_one_host_and_one_use(stack, compan
     assert for_another_use.answer["basis"] == at_another_host.answer["basis"] == "RULES"
     assert await company.limited.refusal("setModelUses", uses="[]") == "FORBIDDEN"
     assert model.requests == []
+
+
+async def test_opting_out_in_the_middle_of_an_answer_sends_nothing_more(opted_in, model):
+    async def opt_out_and_look():
+        await opted_in.allow("[]")
+        for event in calls(("accounts", {})):
+            yield event
+
+    model.script.append(StreamingResponse(opt_out_and_look(), media_type="text/event-stream"))
+
+    heard = await tell(opted_in.owner, "Hello")
+
+    assert (heard.error[0], len(model.requests)) == ("FORBIDDEN", 1)
