@@ -1,4 +1,4 @@
-"""What the fictional company's people have written down: notes, goals and memories."""
+"""What the fictional company's people have written down: notes, goals, memories and documents."""
 
 from datetime import date, timedelta
 
@@ -11,6 +11,30 @@ _MEMORIES = (
     ("101", "FACT", "They added forty seats in the spring. ARR is now $196k."),
     ("103", "DECISION", "No discount above 10% at this renewal."),
     ("106", "INSIGHT", "Their use doubles in the last week of each quarter."),
+)
+_DOCUMENTS = (
+    (
+        "101",
+        "Alder Freight: service agreement",
+        "# Ending the agreement\n\n"
+        "Either party may terminate before the end of the term by giving 60 days' notice.\n\n"
+        "# Service credits\n\n"
+        "If exports fail on three days of a month, a tenth of that month's fee is refunded.",
+    ),
+    (
+        "103",
+        "Cedar Credit: data processing addendum",
+        "# Sub-processors\n\n"
+        "Customer data may not be sent to a language model without written consent.\n\n"
+        "# Incidents\n\n"
+        "Larkspur reports any unauthorised access to customer data within 48 hours.",
+    ),
+    (
+        None,
+        "Renewal playbook",
+        "# Timing\n\nOpen the conversation 90 days before the contract ends.\n\n"
+        "# Pricing\n\nA discount of more than 15% needs the approval of the finance team.",
+    ),
 )
 
 
@@ -43,8 +67,11 @@ def goals_export(today: date) -> dict[str, str]:
     }
 
 
-def keep_memories(client: Client) -> None:
+def keep_memories_and_documents(client: Client) -> None:
     accounts = {one["sourceId"]: one["id"] for one in client.run("account_ids")["nodes"]}
     for account, kind, text in _MEMORIES:
         memory = {"entityId": accounts[account], "kind": kind, "text": text}
         client.mutate("create_memory", input=memory)
+    for about, title, text in _DOCUMENTS:
+        document = {"title": title, "text": text, "entityIds": [accounts[about]] if about else []}
+        client.mutate("create_document", input=document)

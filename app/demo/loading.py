@@ -10,7 +10,7 @@ from app.cli.client import Client
 from app.cli.importing import follow_sync
 from app.cli.terminal import CommandError
 from app.demo.cluster import cluster_export
-from app.demo.context import goals_export, keep_memories, notes_export
+from app.demo.context import goals_export, keep_memories_and_documents, notes_export
 from app.demo.crm import billing_export, crm_export, health_update
 from app.demo.customer_data import TAG, data_map, support_graph
 from app.demo.payroll import payroll_graph
@@ -43,7 +43,7 @@ def load_demo(client: Client, say: Callable[[str], None]) -> None:
     for step in remaining:
         step(client)
     if remaining:
-        keep_memories(client)
+        keep_memories_and_documents(client)
 
 
 def _tag(client: Client) -> None:

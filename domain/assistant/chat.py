@@ -20,12 +20,13 @@ from domain.assistant.dialogue import converse
 from domain.assistant.events import Answer, Event, Words
 from domain.assistant.inquiry import Inquiry, listed, read_question
 from domain.assistant.mentions import find_mentioned
-from domain.assistant.overview import look_at, read_layers
+from domain.assistant.overview import look_at, nodes_of, read_layers
 from domain.assistant.sources import clipped
 from domain.assistant.summary import summarise
 from domain.assistant.tools import Memories, Search
 from domain.errors import Conflict, Invalid
 from domain.language.protocol import Message, said_by
+from domain.memories.recalling import recall
 from domain.search.hits import LONGEST_TEXT, MOST_WORDS
 from domain.search.words import words_of
 from domain.store.entities import load_survivors
@@ -34,6 +35,7 @@ from domain.tenancy.roles import Ability
 LONGEST_KEY = 100
 _REMEMBERED_CHARACTERS = 8_000
 _FOLLOW_UPS = 3
+_MOST_RECALLED = 5
 _TASKS = {
     ConversationKind.CHAT: "Answer the person's request, briefly.",
     ConversationKind.BRAINSTORM: "Brainstorm: list distinct ideas, each with what it builds on.",
@@ -94,10 +96,12 @@ async def _answer(inquiry: Inquiry, ask: Ask, past: Sequence[Turn]) -> AsyncGene
     words = _searchable(ask.message)
     hits = (await inquiry.run(Search(text=words)))["nodes"]
     yield inquiry.note("Searched the workspace", {"matches": hits})
+    if recalled := await _recalled(inquiry, words, overview):
+        yield inquiry.note("Searched the memories", {"memories": recalled})
     for step in read_layers(inquiry, overview) if overview else ():
         yield step
     if inquiry.model is None:
-        for event in inquiry.by_rules(_matches(inquiry, hits, overview)):
+        for event in inquiry.by_rules(_matches(inquiry, hits, recalled, overview)):
             yield event
         return
     if remembered := (await inquiry.run(Memories(kinds=["RULE", "PREFERENCE"])))["nodes"]:
@@ -126,13 +130,37 @@ async def _mentioned(inquiry: Inquiry, ask: Ask, past: Sequence[Turn]) -> str | 
     return None
 
 
+async def _recalled(
+    inquiry: Inquiry, words: str, overview: Mapping[str, Any] | None
+) -> list[dict[str, Any]]:
+    """Less those that the overview has. Each says whom it is about, as its text may not."""
+    visibility = inquiry.member.visibility
+    known = {one["id"] for one in nodes_of(overview, "memories")} if overview else set()
+    async with inquiry.transaction() as tx:
+        found = await recall(tx, visibility, words, _MOST_RECALLED)
+        subjects = await load_survivors(tx, visibility, {one.entity_id or "" for one in found})
+    names: dict[str | None, str] = {key: one.name for key, one in subjects.items()}
+    return [
+        {"__typename": "Memory", "about": names.get(one.entity_id)}
+        | {name: getattr(one, name) for name in ("id", "kind", "text", "origin", "confidence")}
+        for one in found
+        if one.id not in known
+    ]
+
+
 def _matches(
-    inquiry: Inquiry, hits: Sequence[Mapping[str, Any]], overview: Mapping[str, Any] | None
+    inquiry: Inquiry,
+    hits: Sequence[Mapping[str, Any]],
+    recalled: Sequence[Mapping[str, Any]],
+    overview: Mapping[str, Any] | None,
 ) -> Iterator[str]:
     yield f"I cannot write an answer, because {inquiry.why_no_model}."
     if overview:
         yield from summarise(inquiry, overview)
-    lines = []
+    lines = [
+        inquiry.quote(one["id"], f"{one['about'] or 'Remembered'}: {one['text']}")
+        for one in recalled
+    ]
     for hit in hits:
         found = hit["entity"] or hit["passage"]
         cited = inquiry.cite(found["id"], hit["title"])

@@ -5,7 +5,7 @@ from typing import Any
 
 from domain.assistant.events import Step
 from domain.assistant.inquiry import Inquiry
-from domain.assistant.tools import Overview
+from domain.assistant.tools import Exposures, Overview
 from domain.errors import NotFound
 
 # Each has room of its own, so that long notes cannot crowd out the signals.
@@ -14,6 +14,7 @@ _LAYERS = {
     "Read its signals": ("situations", "signals"),
     "Read its findings": ("findings",),
     "Read what can reach its data": ("reachedBy",),
+    "Read whose data it can reach": ("reaches",),
     "Read its memories": ("memories",),
     "Read its notes, activities and documents": ("context", "documents"),
     "Compared those with the record": ("suggestedChanges",),
@@ -25,7 +26,10 @@ async def look_at(inquiry: Inquiry, entity_id: str) -> Mapping[str, Any]:
     overview: Mapping[str, Any] | None = await inquiry.run(Overview(id=entity_id))
     if overview is None:
         raise NotFound("there is no entity with this id", field="entityId")
-    return overview
+    entity, reaches = overview["entity"], []
+    if entity["type"] in ("workload", "identity"):
+        reaches = (await inquiry.run(Exposures(automation_id=entity["id"])))["nodes"]
+    return {**overview, "reaches": reaches}
 
 
 def read_layers(inquiry: Inquiry, overview: Mapping[str, Any]) -> Iterator[Step]:

@@ -1,14 +1,15 @@
 """Where an entity stands, in paragraphs that rules write from its Entity360."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from domain.assistant.citing import quoted
 from domain.assistant.inquiry import Inquiry, listed
 from domain.assistant.overview import nodes_of
+from domain.findings.triage import DISMISSED
 from domain.severity import Severity
 from domain.signals.situations import SituationKind
-from domain.signals.wording import counted
+from domain.signals.wording import counted, money
 
 _MOST_LISTED = 6
 _STALE_DAYS = 30
@@ -16,14 +17,15 @@ _STALE_DAYS = 30
 
 def summarise(inquiry: Inquiry, overview: Mapping[str, Any]) -> Iterator[str]:
     yield _standing(inquiry, overview)
+    yield from _exposure(inquiry, overview)
     for heading, layer, words in (
         ("Signals:", "signals", "title"),
         ("Findings:", "findings", "explanation"),
         ("Remembered:", "memories", "text"),
+        ("Documents:", "documents", "title"),
     ):
-        worst = sorted(
-            nodes_of(overview, layer), key=lambda one: -Severity[one.get("severity", "INFO")]
-        )
+        standing = (one for one in nodes_of(overview, layer) if one.get("triage") not in DISMISSED)
+        worst = sorted(standing, key=lambda one: -Severity[one.get("severity", "INFO")])
         yield listed(
             [inquiry.quote(one["id"], one[words]) for one in worst[:_MOST_LISTED]], heading
         )
@@ -44,6 +46,21 @@ def _standing(inquiry: Inquiry, overview: Mapping[str, Any]) -> str:
     )
     meaning = f" Together they mean: {situations}." if situations else ""
     return f"{name} has {' and '.join(troubles) or 'no open signal'}.{meaning}"
+
+
+def _exposure(inquiry: Inquiry, overview: Mapping[str, Any]) -> Iterator[str]:
+    def named(some: Sequence[Mapping[str, Any]], count: int) -> str:
+        names = ", ".join(inquiry.quote(one["id"], one["name"]) for one in some)
+        return f"{names} and {count - len(some):,} more" if count > len(some) else names
+
+    if reaching := nodes_of(overview, "reachedBy"):
+        automations = [one["automation"] for one in reaching[:_MOST_LISTED]]
+        count = overview["reachedBy"]["totalCount"]
+        yield f"Its data can be reached by {named(automations, count)}."
+    for exposure in (one["exposure"] for one in overview["reaches"]):
+        if accounts := named(exposure["accounts"]["nodes"], exposure["accountCount"]):
+            sums = " and ".join(map(money, exposure["arr"] or ()))
+            yield f"It can reach the data of {accounts}{sums and f', with an ARR of {sums}'}."
 
 
 def _doubts(overview: Mapping[str, Any]) -> Iterator[str]:

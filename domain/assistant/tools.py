@@ -97,6 +97,7 @@ class Findings(Tool, frozen=True):
     name = "findings"
 
     entity_id: str | None = Field(None, description="Only those about this workload or identity.")
+    order: Literal["RANK", "EXPOSURE"] = Field("RANK", description="By severity, or by revenue.")
     min_severity: Level = None
     first: Most = 10
 
@@ -106,6 +107,7 @@ class Exposures(Tool, frozen=True):
 
     name = "exposures"
 
+    automation_id: str | None = Field(None, description="Only this workload or identity.")
     ownerless: bool | None = Field(None, description="Whether it has no active owner.")
     calls_model: bool | None = Field(None, description="Whether it calls a language model.")
     first: Most = 10

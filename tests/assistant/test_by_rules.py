@@ -76,12 +76,17 @@ async def test_think_concludes_from_signals_and_findings_and_nothing_is_sent(com
     account = await hear(company.owner, THINK, id=company.ids["Alder"])
     workload = await hear(company.owner, THINK, id=company.ids["payroll"])
     told = await hear(company.owner, BRIEFING)
+    reached = await hear(company.owner, THINK, id=company.ids["Cedar [2]"])
+    unseen = await hear(company.limited, THINK, id=company.ids["Cedar [2]"])
 
     assert [step["title"] for step in account.steps][:2] == ["Read the record", "Read its signals"]
     assert account.words.startswith("Alder [1] has 2 open signals.")
     assert "Prepare the renewal." in account.words
     assert {one["signalId"] for one in account.answer["suggestedActions"]} < set(account.cited)
     assert "Finding" in {one["source"]["__typename"] for one in workload.answer["citations"]}
+    assert re.search(r"reach the data of Cedar \(2\) \S+, with an ARR of 5,150 USD", workload.words)
+    assert "Its data can be reached by payroll" in reached.words
+    assert "payroll" not in unseen.words
     for heard in (account, workload, told):
         assert heard.answer["basis"] == "RULES"
         assert "has not opted in" in heard.answer["notice"]
@@ -119,3 +124,11 @@ async def test_a_message_may_have_more_words_than_a_search(company):
     heard = await tell(company.owner, f"Refunds {'退款' * 200}")
 
     assert "Refunds are paid" in heard.words
+
+
+async def test_chat_finds_the_memories_that_the_caller_may_see(company):
+    question = "What have we promised?"
+
+    assert "Remembered: Never promise a date. [" in (await tell(company.owner, question)).words
+    assert "Never" not in (await tell(company.limited, question)).words
+    assert (await tell(company.owner, "😀")).words.endswith("Nothing matches.")

@@ -32,7 +32,7 @@ async def test_it_lists_and_calls_every_tool_and_cannot_approve_or_execute(compa
         "entity360": ({"id": alder}, "Minutes"),
         "accounts": ({"renews_within_days": 30, "first": 1}, "Birch"),
         "signals": ({"account_id": alder, "min_severity": "HIGH"}, "health_drop"),
-        "findings": ({}, "payroll"),
+        "findings": ({"order": "EXPOSURE"}, "Cedar"),
         "exposures": ({"ownerless": True}, "5150"),
         "memories": ({"text": "promise"}, "Never"),
         "propose_action": (task | {"entity_id": alder}, "PENDING"),

@@ -200,3 +200,11 @@ async def test_statements_do_not_grow_with_the_page(demo):
         await demo.query(operation, first=40)
 
     assert len(few) == len(many) > 0
+
+
+async def test_it_has_documents_to_search(demo):
+    await demo.settled()
+
+    [hit] = await demo.all("search", "title", 'text: "terminate", byMeaning: false')
+
+    assert hit == {"title": "Alder Freight: service agreement"}
