@@ -9,7 +9,9 @@ _MARK = re.compile(r" ?\[([0-9]{1,3})\]")
 # What may yet become a citation, with the space that would go if it were dropped.
 _UNFINISHED = re.compile(r" ?(?:\[[^\[\]]{0,80})?\Z")
 _BRACKET = re.compile(r"( ?)\[([^\[\]]{0,80})(\]?)")
-_NUMBERS = re.compile(r"(?:(?:ids?|sources?)?[\s:#]*[0-9]{1,3}\s*(?:[,;]|\Z)\s*)+", re.IGNORECASE)
+_NUMBERS = re.compile(
+    r"(?:(?:ids?|sources?)?[\s:#^]*+[0-9]{1,3}\s*+(?:, and|and|[,;&]|\Z)\s*+)+", re.IGNORECASE
+)
 _ID = re.compile(r"[0-9a-f]{12}")
 
 

@@ -128,7 +128,9 @@ async def _call(
         if isinstance(tool, SuggestAction):
             await suggest(inquiry, tool)
             return "Offered to the person. Nothing has been done.", None
-        step = inquiry.note(_title_of(tool), await inquiry.run(tool))
+        if (found := await inquiry.run(tool)) is None:
+            raise NotFound("this is no entity's id: to read a document, use search")
+        step = inquiry.note(_title_of(tool), found)
     except (Invalid, NotFound, Forbidden) as refusal:
         return orjson.dumps({"error": clipped(str(refusal), 300)}).decode(), None
     return inquiry.evidence[-1], step

@@ -36,6 +36,7 @@ def test_other_spellings_are_read_and_other_brackets_are_kept():
         "a [2] b [3][1] c [your name] [2026] (7]",
         [2, 3, 1],
     )
+    assert checked("a [^2] b [1, 3 and 77] c [^77]") == ("a [2] b [1][3] c", [2, 1, 3])
 
 
 def test_a_result_is_cut_to_its_room_and_a_users_json_names_no_source():

@@ -205,3 +205,11 @@ async def test_opting_out_in_the_middle_of_an_answer_sends_nothing_more(opted_in
     heard = await tell(opted_in.owner, "Hello")
 
     assert (heard.error[0], len(model.requests)) == ("FORBIDDEN", 1)
+
+
+async def test_a_model_is_told_that_a_passage_has_no_overview(opted_in, model):
+    model.script.extend([calls(("entity360", {"id": 1})), says("In thirty days [1].")])
+
+    await tell(opted_in.owner, "When are refunds paid?")
+
+    assert "no entity's id" in results_in(model.requests[-1])[0]
