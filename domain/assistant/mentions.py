@@ -28,7 +28,7 @@ _AROUND = re.compile(r"^\W+|(?:['\N{RIGHT SINGLE QUOTATION MARK}]s)?\W*$")
 
 
 async def find_mentioned(tx: Transaction, visibility: Visibility, message: str) -> str | None:
-    """The one with the longest name, and of namesakes an account."""
+    """The one with the longest name, and of namesakes an account. It may have been merged."""
     words = message.split()[:_MOST_WORDS]
     phrases = {
         lookup_key(" ".join(words[start : start + length]))
@@ -41,8 +41,9 @@ async def find_mentioned(tx: Transaction, visibility: Visibility, message: str) 
     row = await tx.first(
         select_entities(visibility, None)
         .where(entities.c.type.in_(_TALKED_OF), among(entities.c.sort_name, sorted(names)))
-        .where(entities.c.removed_at.is_(None), entities.c.merged_into.is_(None))
-        .order_by(func.length(entities.c.sort_name).desc(), entities.c.type, entities.c.id)
+        .where(entities.c.removed_at.is_(None))
+        .order_by(func.length(entities.c.sort_name).desc(), entities.c.type)
+        .order_by(entities.c.merged_into.is_not(None), entities.c.id)
         .limit(1)
     )
     return row.id if row else None

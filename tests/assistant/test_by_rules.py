@@ -132,3 +132,21 @@ async def test_chat_finds_the_memories_that_the_caller_may_see(company):
     assert "Remembered: Never promise a date. [" in (await tell(company.owner, question)).words
     assert "Never" not in (await tell(company.limited, question)).words
     assert (await tell(company.owner, "😀")).words.endswith("Nothing matches.")
+
+
+async def test_a_merged_name_leads_to_its_survivor(acme):
+    await acme.import_csv("account", "id,name", "a,Quince", "b,Rowan")
+    ids = {one["name"]: one["id"] for one in await acme.all("accounts", "id name")}
+    merging = f'{{entityIds: {json.dumps([*ids.values()])}, survivorId: "{ids["Rowan"]}"}}'
+    await acme.start("mergeEntities", input=merging)
+    await acme.settled()
+
+    assert "Rowan [1] has" in (await tell(acme, "How is Quince?")).words
+
+
+async def test_think_says_that_an_entity_has_been_removed(acme):
+    gone = await acme.edit("create", type="account", fields={"name": "Quince"})
+    await acme.start("removeRecord", gone["id"])
+    await acme.settled()
+
+    assert "It has been removed." in (await hear(acme, THINK, id=gone["id"])).words
