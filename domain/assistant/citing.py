@@ -10,8 +10,10 @@ _MARK = re.compile(r" ?\[([0-9]{1,3})\]")
 _UNFINISHED = re.compile(r" ?(?:\[[^\[\]]{0,80})?\Z")
 _BRACKET = re.compile(r"( ?)\[([^\[\]]{0,80})(\]?)")
 _NUMBERS = re.compile(
-    r"(?:(?:ids?|sources?)?[\s:#^]*+[0-9]{1,3}\s*+(?:, and|and|[,;&]|\Z)\s*+)+", re.IGNORECASE
+    r"(?:(?:ids?|sources?)?[\s:#^]*+[0-9]{1,3}\s*+(?:, and|and|[,;&-]|\Z)\s*+)+", re.IGNORECASE
 )
+# As some models write them.
+_PLAIN = str.maketrans("\N{LEFT BLACK LENTICULAR BRACKET}\N{RIGHT BLACK LENTICULAR BRACKET}", "[]")
 _ID = re.compile(r"[0-9a-f]{12}")
 
 
@@ -26,7 +28,7 @@ class Citer:
 
     def take(self, text: str) -> str:
         """As much as is now settled."""
-        return "".join(map(self._take_character, text))
+        return "".join(map(self._take_character, text.translate(_PLAIN)))
 
     def finish(self) -> str:
         held, self._held = self._held, ""

@@ -26,7 +26,7 @@ def test_however_a_text_is_split_its_marks_are_exactly_its_citations(parts):
     assert list(dict.fromkeys(map(int, re.findall(r"\[(\d{1,3})\]", text)))) == cited
 
 
-@given(st.text().filter(lambda text: "[" not in text))
+@given(st.text().filter(lambda text: set("[【】").isdisjoint(text)))
 def test_a_text_without_brackets_is_untouched(text):
     assert checked(text) == (text, [])
 
@@ -37,6 +37,10 @@ def test_other_spellings_are_read_and_other_brackets_are_kept():
         [2, 3, 1],
     )
     assert checked("a [^2] b [1, 3 and 77] c [^77]") == ("a [2] b [1][3] c", [2, 1, 3])
+
+
+def test_a_range_cites_its_ends_and_wide_brackets_are_read():
+    assert checked("a [1-77] b【2】 c【88】") == ("a [1] b[2] c", [1, 2])
 
 
 def test_a_result_is_cut_to_its_room_and_a_users_json_names_no_source():
