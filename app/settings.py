@@ -101,7 +101,7 @@ class Settings(BaseSettings):
     worker_threads: PositiveInt = 2
     retry_backoff_seconds: NonNegativeFloat = 2
     log_format: Literal["auto", "json", "text"] = "auto"
-    demo_token: SecretStr | None = None  # `serve --demo` passes it to the API, for GraphiQL
+    demo_token: SecretStr | None = None  # `serve --demo` passes it to the API, for browsers
 
     url: str | None = None
     token: SecretStr | None = None

@@ -66,6 +66,7 @@ class Context:
         self.headers = dict(headers)
         self.connection_params: dict[str, Any] | None = None  # Strawberry sets it on a WebSocket
         self.can_stream = True
+        self.demo_token: str | None = None  # if this caller may be given it
         self._batches: dict[Hashable, DataLoader[Hashable, Any]] = {}
         self._shared: Transaction | None = None
         self._turn = asyncio.Lock()

@@ -5,6 +5,7 @@ from typing import Any
 import orjson
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
+from strawberry.http.streaming import SSETransport
 
 from app.web.responses import STATUSES, headers_for
 
@@ -13,11 +14,26 @@ _GRAPHQL_JSON = "application/graphql-response+json"
 _STATUSES = STATUSES | {"INVALID": 400}
 
 
+class EventStream(SSETransport):
+    """Lines end in a bare line feed. The standard allows CRLF too, but urql cannot read it."""
+
+    def encode_event(self, event: str, data: str | None = None) -> str:
+        return super().encode_event(event, data).replace("\r\n", "\n")
+
+    def encode_comment(self, comment: str) -> str:
+        return f": {comment}\n\n"
+
+
 def media_type_for(request: HTTPConnection) -> str:
     """The newer type, for a client that names it and does not prefer plain JSON."""
-    weights = dict(map(_weighed, request.headers.get("accept", "").lower().split(",")))
+    weights = _accepted(request)
     newer = weights.get(_GRAPHQL_JSON, 0)
     return _GRAPHQL_JSON if newer > 0 and newer >= weights.get(_JSON, 0) else _JSON
+
+
+def accepts_json(request: HTTPConnection) -> bool:
+    weights = _accepted(request)
+    return any(weights.get(one, 0) > 0 for one in (_JSON, _GRAPHQL_JSON))
 
 
 def result_response(result: dict[str, Any], media_type: str) -> Response:
@@ -31,6 +47,10 @@ def result_response(result: dict[str, Any], media_type: str) -> Response:
             status = _STATUSES.get(code, 400)
             headers |= headers_for(errors[0])
     return Response(orjson.dumps(result), status, headers)
+
+
+def _accepted(request: HTTPConnection) -> dict[str, float]:
+    return dict(map(_weighed, request.headers.get("accept", "").lower().split(",")))
 
 
 def _weighed(media_range: str) -> tuple[str, float]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from types import MappingProxyType
 from typing import Any
 
 import cross_web
@@ -16,7 +17,8 @@ from strawberry.exceptions import ConnectionRejectionError
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
 
 from app.web.graphiql import graphiql_page
-from app.web.graphql_http import media_type_for, result_response
+from app.web.graphql_http import EventStream, accepts_json, media_type_for, result_response
+from app.web.locality import is_local
 from app.web.responses import context_of, require_credential
 from app.web.sockets import SocketHandler
 from domain.errors import SpineError
@@ -28,6 +30,7 @@ from resolvers.schema import schema
 
 class GraphQLView(GraphQL[Context, None]):
     graphql_transport_ws_handler_class = SocketHandler
+    stream_transport_classes_by_protocol = MappingProxyType({GRAPHQL_SSE_PROTOCOL: EventStream})
 
     def __init__(
         self, allowed_origins: Sequence[str], most_at_once: int, demo_token: str | None
@@ -44,13 +47,25 @@ class GraphQLView(GraphQL[Context, None]):
     async def get_context(
         self, request: Request | WebSocket, response: Response | WebSocket
     ) -> Context:
-        return context_of(request)
+        context = context_of(request)
+        context.demo_token = self._demo_token_for(request)
+        return context
+
+    def _demo_token_for(self, request: Request | WebSocket) -> str | None:
+        return self._demo_token if self._demo_token and is_local(request) else None
 
     async def execute_operation(self, **operation: Any) -> Any:  # type: ignore[override]
         context: Context = operation["context"]
-        asked = operation["request_data"]
-        if document := _readable(context, asked.query):
-            await _check_request(operation["request"], document, asked.operation_name)
+        request, asked = operation["request"], operation["request_data"]
+        document = _readable(context, asked.query)
+        chosen = document and get_operation_ast(document, asked.operation_name)
+        kind = chosen.operation if chosen else None
+        if kind is OperationType.MUTATION and request.method != "POST":
+            raise HTTPException(405, "send a mutation with POST", {"Allow": "POST"})
+        if document and any(needs_in(schema._schema, document, asked.operation_name)):
+            await require_credential(request)
+        if kind is not OperationType.SUBSCRIPTION and accepts_json(request):
+            asked.protocol = "http"  # urql offers to take a stream for every operation
         context.can_stream = asked.protocol != "http"
         return await super().execute_operation(**operation)
 
@@ -88,7 +103,7 @@ class GraphQLView(GraphQL[Context, None]):
             raise ConnectionRejectionError from error
 
     async def render_graphql_ide(self, request: Request) -> Response:
-        return graphiql_page(request, self._demo_token)
+        return graphiql_page(self._demo_token_for(request))
 
     def parse_json(self, data: str | bytes) -> Any:
         parsed = super().parse_json(data)
@@ -109,11 +124,3 @@ def _readable(context: Context, query: str | None) -> DocumentNode | None:
         return read_document(query or "", context.services.operation_limits.tokens).tree
     except (GraphQLError, SpineError):
         return None
-
-
-async def _check_request(request: Request, document: DocumentNode, name: str | None) -> None:
-    operation = get_operation_ast(document, name)
-    if operation and operation.operation is OperationType.MUTATION and request.method != "POST":
-        raise HTTPException(405, "send a mutation with POST", {"Allow": "POST"})
-    if any(needs_in(schema._schema, document, name)):
-        await require_credential(request)

@@ -28,6 +28,7 @@ class Place(StrEnum):
     WORK_SPACE = "WORK_SPACE"
     TEAM_SPACE = "TEAM_SPACE"
     SIGNALS = "SIGNALS"
+    FINDINGS = "FINDINGS"
     REVIEW_QUEUE = "REVIEW_QUEUE"
     IMPORTS = "IMPORTS"
     API_KEYS = "API_KEYS"
@@ -93,5 +94,7 @@ def _may_enter(member: Member, onboarding: Onboarding, place: Place) -> bool:
     if place is Place.ONBOARDING:
         return onboarding.awaits(member)
     if place in _NEED_WHOLE_VIEW and member.visibility.hidden:
+        return False
+    if place is Place.FINDINGS and not member.visibility.sees_graph:
         return False
     return _NEEDS.get(place, Ability.READ) in member.abilities

@@ -62,6 +62,9 @@ class SignInOptions:
     sign_up: bool = given("Whether anybody may found a tenant.")
     passwords: bool = given("Whether passwords are taken.")
     providers: list[SignInProvider] = given("In order of name.")
+    demo_token: str | None = given(
+        "A credential for the demo. Only `spine serve --demo` gives one, to its own machine."
+    )
 
 
 @strawberry.type(description="What an invitation's token offers.")
@@ -152,6 +155,7 @@ class SessionQueries:
         return SignInOptions(
             sign_up=services.sign_ups is not None,
             passwords=services.takes_passwords,
+            demo_token=info.context.demo_token,
             providers=[
                 SignInProvider(
                     name=name, label=one.label, url=f"{flow.public_url}/auth/{name}/start"

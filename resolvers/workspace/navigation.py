@@ -29,6 +29,7 @@ expose(
     WORK_SPACE="`spaces { work }`.",
     TEAM_SPACE="`spaces { team }`.",
     SIGNALS="`signals`.",
+    FINDINGS="`findingGroups`, for those who see the whole access graph.",
     REVIEW_QUEUE="`hitlQueue`, for those who decide.",
     IMPORTS="Uploads, `syncs` and quarantine, for those who import.",
     API_KEYS="The caller's own keys.",

@@ -33,11 +33,15 @@ async def member(stack):
     ("headers", "signed_in"),
     [({}, True), ({"Host": "rebound.example"}, False), ({"X-Forwarded-For": "127.0.0.1"}, False)],
 )
-async def test_graphiql_is_signed_in_to_the_demo_on_loopback_only(configured, headers, signed_in):
+async def test_the_demo_is_offered_on_loopback_only(configured, headers, signed_in):
     page = await configured.get("/graphql", headers={"Accept": "text/html", **headers})
+    query = {"query": "{ signInOptions { demoToken } }"}
+    options = await configured.post("/graphql", json=query, headers=headers)
 
     assert "query FindingsByRootCause" in page.text
     assert ("the-demo-token" in page.text) is signed_in
+    token = options.json()["data"]["signInOptions"]["demoToken"]
+    assert token == ("the-demo-token" if signed_in else None)
 
 
 @pytest.mark.parametrize(("origin", "status"), [(SPA, 200), ("https://other.example", 400)])

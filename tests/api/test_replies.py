@@ -40,6 +40,19 @@ async def test_a_client_chooses_how_it_is_told_of_a_bad_document(
     assert reply.headers["content-type"] == f"{media_type}; charset=utf-8"
 
 
+@pytest.mark.parametrize(
+    ("query", "start"),
+    [("{ __typename }", '{"data"'), ('subscription { syncProgress(id: "x") { id } }', "event: ")],
+)
+async def test_only_a_subscription_is_streamed_to_a_client_that_takes_either(member, query, start):
+    either = {"Accept": "application/graphql-response+json, application/json, text/event-stream"}
+
+    reply = await member.http.post("/graphql", json={"query": query}, headers=either)
+
+    assert reply.text.startswith(start)
+    assert "\r" not in reply.text
+
+
 @pytest.mark.parametrize("accept", ["application/json", "text/event-stream"])
 async def test_get_runs_no_mutation(member, accept):
     query = 'mutation { createApiKey(input: {name: "x", scopes: READ}) { __typename } }'

@@ -60,6 +60,8 @@ async def test_places_follow_abilities(acme):
     ):
         places = (await menu(await acme.colleague("kit", role=role, hidden=hidden)))["places"]
         assert set(places) == everybodys | more
+    places = (await menu(await acme.colleague("kit", role="viewer", hidden=["workload"])))["places"]
+    assert everybodys - set(places) == {"FINDINGS"}
 
 
 async def test_density_counts_what_the_caller_sees_in_one_statement(acme):
