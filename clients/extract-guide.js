@@ -12,3 +12,4 @@ for (const [, example] of page.matchAll(/^ *```.*\n([^]*?)^ *```$/gm)) {
   writeFileSync(`guide/${name}`, example, { flag: "wx" });
 }
 cpSync("../graphql", "guide/src/shipped", { recursive: true });
+rmSync("guide/src/shipped/console", { recursive: true }); // the console types its own

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
@@ -21,6 +21,7 @@ from app.operations import tool_operations
 from app.settings import Settings
 from app.web import auth, billing, connectors, data_links, documents, ingest, mcp, rejected, streams
 from app.web.body_limit import BodyLimit
+from app.web.console import console_routes
 from app.web.gate import Gate
 from app.web.graphql_view import GraphQLView
 from app.web.reply_headers import ReplyHeaders
@@ -90,7 +91,7 @@ def create_app(deployment: Deployment) -> Starlette:
     graphql = GraphQLView(settings.allowed_origins, settings.max_socket_operations, demo_token)
     return Starlette(
         routes=[
-            Route("/", _to_graphiql),
+            *console_routes(),
             Route("/health", _health),
             Route("/graphql", graphql),
             WebSocketRoute("/graphql", graphql),
@@ -149,10 +150,6 @@ def _operation_limits(settings: Settings) -> OperationLimits:
         variable_values=settings.max_variable_values,
         variable_nesting=settings.max_nesting,
     )
-
-
-async def _to_graphiql(request: Request) -> Response:
-    return RedirectResponse("graphql")
 
 
 async def _health(request: Request) -> Response:

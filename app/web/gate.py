@@ -5,7 +5,7 @@ import time
 from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.web import mcp
+from app.web import console, mcp
 from app.web.responses import error_response
 from resolvers.context import Context
 from resolvers.identity.tickets import TicketContext
@@ -17,7 +17,7 @@ class Gate:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or scope["path"] == "/health":  # a probe is never refused
+        if scope["type"] == "lifespan" or _is_free(scope["path"]):
             await self._app(scope, receive, send)
             return
         request, has_answered = HTTPConnection(scope), False
@@ -39,6 +39,11 @@ class Gate:
             if has_answered:
                 raise
             await error_response(request, error)(scope, receive, send)
+
+
+def _is_free(path: str) -> bool:
+    """A probe is never refused, and one page has more files than a stranger has requests."""
+    return path == "/health" or path.startswith(f"{console.ASSETS}/")
 
 
 def _context_for(request: HTTPConnection) -> Context:

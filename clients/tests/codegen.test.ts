@@ -14,9 +14,9 @@ true satisfies Same<api.Account["renewalDate"], string | null | undefined>;
 true satisfies Same<api.Signal["evidence"], unknown>;
 
 test("every shipped operation has a typed document", () => {
-  const names = readdirSync("../graphql", { recursive: true, encoding: "utf8" })
+  const names = readdirSync("guide/src/shipped", { recursive: true, encoding: "utf8" })
     .filter((file) => file.endsWith(".graphql"))
-    .flatMap((file) => parse(readFileSync(`../graphql/${file}`, "utf8")).definitions)
+    .flatMap((file) => parse(readFileSync(`guide/src/shipped/${file}`, "utf8")).definitions)
     .flatMap((one) => (one.kind === Kind.OPERATION_DEFINITION ? [one.name?.value] : []));
 
   assert.ok(names.includes("Accounts"));

@@ -5,12 +5,12 @@ from graphql import get_introspection_query, get_operation_ast, parse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.operations import FOLDER
 from app.settings import Settings
 from resolvers.limits import weights
 from resolvers.limits.cost import measure
 from resolvers.schema import schema
 from tests.harness.everything import count_statements, selection_of
+from tests.harness.shipped import SHIPPED
 from tests.harness.sockets import open_socket
 from tests.harness.workspace import Workspace
 
@@ -177,9 +177,9 @@ def test_a_whole_entity360_for_a_page_of_entities_is_within_the_budget():
     assert cost_of(f"{{ entities {{ nodes {{ overview {{ {whole} }} }} }} }}") < DEFAULTS.max_cost
 
 
-@pytest.mark.parametrize("file", sorted(FOLDER.rglob("*.graphql")), ids=lambda file: file.name)
-def test_the_shipped_operations_are_within_the_limits(file):
-    document = parse(file.read_text(encoding="utf-8"))
+@pytest.mark.parametrize("name", SHIPPED)
+def test_the_shipped_operations_are_within_the_limits(name):
+    document = SHIPPED[name]
     for operation in (one for one in document.definitions if hasattr(one, "operation")):
         depth, _, cost = measure(schema._schema, document, operation, {"first": 200})
 

@@ -1,14 +1,14 @@
 from pathlib import Path
 
 import pytest
-from graphql import Undefined, is_required_argument, parse, validate
+from graphql import Undefined, is_required_argument, validate
 from strawberry.utils.str_converters import to_camel_case
 
-from app.operations import FOLDER
 from domain.registry.catalogue import TYPES
 from resolvers.entities.business import Record
 from resolvers.entities.objects import OBJECTS
 from resolvers.schema import schema
+from tests.harness.shipped import SHIPPED
 
 SERVED_AS = {
     "integer": "Int",
@@ -53,9 +53,9 @@ def test_each_field_of_an_object_is_one_of_its_type_and_of_the_right_kind(name):
         assert str(served[field].type) == kinds[field], field
 
 
-@pytest.mark.parametrize("file", sorted(FOLDER.rglob("*.graphql")), ids=lambda file: file.name)
-def test_the_shipped_operations_are_valid(file):
-    assert validate(SERVED, parse(file.read_text(encoding="utf-8"))) == []
+@pytest.mark.parametrize("name", SHIPPED)
+def test_the_shipped_operations_are_valid(name):
+    assert validate(SERVED, SHIPPED[name]) == []
 
 
 def test_every_argument_that_may_be_left_out_has_a_default():

@@ -1,0 +1,39 @@
+import { Text } from "@mantine/core";
+import { LatestSignalsDocument, SignalActivityDocument } from "../api/generated";
+import { usePages } from "../api/usePages";
+import { useFeed } from "../api/useStream";
+import { number } from "../format";
+import { Empty } from "../parts/Empty";
+import { Loaded } from "../parts/Loaded";
+import { Pager } from "../parts/Pager";
+import { Panel } from "../parts/Panel";
+import { SignalRow } from "../parts/SignalRow";
+
+export function Signals() {
+  const load = usePages(LatestSignalsDocument, {});
+  useFeed(SignalActivityDocument, load.data?.signals.feedCursor, load.reload);
+  const open = load.data && (
+    <Text size="xs" c="dimmed" role="status">
+      {number(load.data.signals.totalCount)} open, updated live
+    </Text>
+  );
+  return (
+    <Panel title="Signals" aside={open}>
+      <Loaded load={load}>
+        {({ signals: { nodes, pageInfo } }) => (
+          <>
+            <div className="rows">
+              {nodes.map((signal) => (
+                <SignalRow key={signal.id} signal={signal} />
+              ))}
+            </div>
+            {!nodes.length && (
+              <Empty title="No open signals">New ones appear here as they open.</Empty>
+            )}
+            <Pager turning={load.turning} pageInfo={pageInfo} />
+          </>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

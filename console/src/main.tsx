@@ -1,0 +1,32 @@
+import "@mantine/core/styles.css";
+import "@mantine/notifications/styles.css";
+import "./styles.css";
+import { MantineProvider } from "@mantine/core";
+import { Notifications } from "@mantine/notifications";
+import { setNonce } from "get-nonce";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { HashRouter } from "react-router";
+import { App } from "./App";
+import { arrive } from "./entry/arrival";
+import { readableColours, theme } from "./theme";
+
+const nonce = document.querySelector<HTMLMetaElement>("meta[property=csp-nonce]")?.nonce ?? "";
+setNonce(nonce); // for the style that stops a page scrolling behind a dialog
+const problem = await arrive();
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <StrictMode>
+    <MantineProvider
+      theme={theme}
+      cssVariablesResolver={readableColours}
+      forceColorScheme="light"
+      getStyleNonce={() => nonce}
+    >
+      <Notifications />
+      <HashRouter>
+        <App arrivalProblem={problem} />
+      </HashRouter>
+    </MantineProvider>
+  </StrictMode>,
+);

@@ -1,0 +1,64 @@
+import { Badge, NavLink, type NavLinkProps, Text } from "@mantine/core";
+import { Database, House, Inbox, ListChecks, ShieldAlert } from "lucide-react";
+import { NavLink as RouterLink } from "react-router";
+import { QueueChangesDocument, QueueSizeDocument } from "../api/generated";
+import { useLoad } from "../api/useLoad";
+import { useFeed } from "../api/useStream";
+import { number } from "../format";
+import { paths } from "../paths";
+import { useWorkspace } from "./workspace";
+
+export function Menu() {
+  const { places, modules } = useWorkspace().navigation;
+  return (
+    <>
+      {places.includes("ONBOARDING") && (
+        <Item to={paths.onboarding} label="Set up" leftSection={<ListChecks size={17} />} />
+      )}
+      <Item to={paths.home} label="Home" leftSection={<House size={17} />} />
+      {places.includes("FINDINGS") && (
+        <Item to={paths.findings} label="Findings" leftSection={<ShieldAlert size={17} />} />
+      )}
+      {places.includes("REVIEW_QUEUE") && (
+        <Item
+          to={paths.inbox}
+          label="Inbox"
+          leftSection={<Inbox size={17} />}
+          rightSection={<QueueSize />}
+        />
+      )}
+      {places.includes("IMPORTS") && (
+        <Item to={paths.sources} label="Sources" leftSection={<Database size={17} />} />
+      )}
+      <Text size="xs" fw={600} c="dimmed" px="sm" mt="md" mb={4}>
+        Records
+      </Text>
+      {modules.map(({ id, title, density }) => (
+        <Item
+          key={id}
+          to={paths.records(id)}
+          label={title}
+          py={5}
+          rightSection={
+            density?.level === "EMPTY" && (
+              <Text span size="xs" c="dimmed">
+                empty
+              </Text>
+            )
+          }
+        />
+      ))}
+    </>
+  );
+}
+
+function Item(props: NavLinkProps & { to: string }) {
+  return <NavLink component={RouterLink} bdrs="md" {...props} />;
+}
+
+function QueueSize() {
+  const { data, reload } = useLoad(QueueSizeDocument, {});
+  useFeed(QueueChangesDocument, data?.hitlQueue.feedCursor, reload);
+  const size = data?.hitlQueue.totalCount;
+  return size ? <Badge>{number(size)}</Badge> : null;
+}
