@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Many images set it, and then each process that a test starts compiles all of Spine again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test check check-clients format schema release-schema bench pins
+.PHONY: install run test check check-clients check-console format schema release-schema bench pins
 
 install: .venv/.installed
 
@@ -30,9 +30,12 @@ check: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest -q -n 3 --dist loadfile -m slow
-	@$(MAKE) --no-print-directory check-clients
+	@$(MAKE) --no-print-directory check-clients check-console
 
-ifneq ($(and $(shell command -v node),$(shell command -v npm)),)
+HAS_NODE := $(and $(shell command -v node),$(shell command -v npm))
+HAS_CHROMIUM := $(or $(CHROMIUM),$(shell command -v chromium || command -v chromium-browser || command -v google-chrome))
+
+ifneq ($(HAS_NODE),)
 check-clients: install clients/node_modules/.installed
 	$(BIN)/pytest -q -m node tests/clients
 else
@@ -43,6 +46,21 @@ endif
 
 clients/node_modules/.installed: clients/package.json clients/package-lock.json
 	cd clients && npm ci --no-audit --no-fund
+	@touch $@
+
+ifneq ($(and $(HAS_NODE),$(HAS_CHROMIUM)),)
+check-console: install console/node_modules/.checkers
+	cd console && npm run check
+	$(BIN)/pytest -q -m browser tests/console
+else
+check-console:
+	@echo "The console was not checked: that needs Node.js 20.19 or later, npm and Chromium." >&2
+	@test -z "$$CI"
+endif
+
+# Installing Spine fetches only what the build needs, and this adds the rest.
+console/node_modules/.checkers: console/package.json console/package-lock.json | install
+	cd console && npm install --no-save --include=dev --no-audit --no-fund
 	@touch $@
 
 format: install
