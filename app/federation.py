@@ -13,14 +13,14 @@ from domain.identity.federation.openid import GOOGLE, OpenIdProvider
 
 
 def provider_flow(settings: Settings, redis: Redis) -> ProviderFlow:
-    if settings.providers and not (settings.public_url and settings.return_urls):
-        raise Invalid("a provider needs SPINE_PUBLIC_URL and SPINE_RETURN_URLS")
+    if settings.providers and not settings.public_url:
+        raise Invalid("a provider needs SPINE_PUBLIC_URL")
     public_url = (settings.public_url or "").rstrip("/")
     providers = {
         name: _provider(name, given, f"{public_url}/auth/{name}/callback")
         for name, given in sorted(settings.providers.items())
     }
-    return ProviderFlow(providers, public_url, settings.return_urls, redis)
+    return ProviderFlow(providers, public_url, settings.return_pages, redis)
 
 
 def outside_issuer(settings: Settings) -> OutsideIssuer | None:

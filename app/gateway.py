@@ -15,7 +15,7 @@ def gateway_of(settings: Settings) -> Gateway:
         vault=vault_of(settings),
         registrations=settings.vendors,
         public_url=(settings.public_url or "").rstrip("/"),
-        return_urls=settings.return_urls,
+        return_urls=settings.return_pages,
         most_records=settings.max_records,
         outbound=AllowList.of(settings.outbound_hosts),
     )

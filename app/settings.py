@@ -106,6 +106,12 @@ class Settings(BaseSettings):
     url: str | None = None
     token: SecretStr | None = None
 
+    @property
+    def return_pages(self) -> list[str]:
+        """Where a trip to a provider or a vendor may end. The console is always one."""
+        console = [f"{self.public_url.rstrip('/')}/"] if self.public_url else []
+        return [*console, *self.return_urls]
+
     def secret(self, name: Literal["jwt_secret", "signing_secret", "encryption_secret"]) -> str:
         """As it is set, or else as the home generated it. There is no default."""
         given: SecretStr | None = getattr(self, name)

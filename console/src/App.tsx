@@ -1,5 +1,5 @@
 import { lazy, useMemo } from "react";
-import { Route, Routes } from "react-router";
+import { Route, Routes, useSearchParams } from "react-router";
 import { Provider } from "urql";
 import { newClient } from "./api/client";
 import { useIdentity } from "./api/session";
@@ -19,13 +19,14 @@ const Inbox = lazy(() => import("./inbox/Inbox"));
 const Sources = lazy(() => import("./sources/Sources"));
 const Sync = lazy(() => import("./sources/Sync"));
 
-export function App({ arrivalProblem }: { arrivalProblem?: string }) {
+export function App() {
   const identity = useIdentity();
+  const isInvited = useSearchParams()[0].has("invitation");
   // biome-ignore lint/correctness/useExhaustiveDependencies: ids are unique only within a tenant, so each identity starts with an empty cache
   const client = useMemo(newClient, [identity]);
   return (
     <Provider value={client} key={identity}>
-      {identity ? <Pages /> : <Entry problem={arrivalProblem} />}
+      {identity && !isInvited ? <Pages /> : <Entry />}
     </Provider>
   );
 }

@@ -8,12 +8,15 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { HashRouter } from "react-router";
 import { App } from "./App";
+import { complain } from "./api/useChange";
 import { arrive } from "./entry/arrival";
 import { readableColours, theme } from "./theme";
 
 const nonce = document.querySelector<HTMLMetaElement>("meta[property=csp-nonce]")?.nonce ?? "";
 setNonce(nonce); // for the style that stops a page scrolling behind a dialog
-const problem = await arrive();
+// A link pasted into an open tab changes only the fragment, which loads nothing.
+addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());
+await arrive().catch(complain);
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
@@ -25,7 +28,7 @@ createRoot(document.getElementById("root") as HTMLElement).render(
     >
       <Notifications />
       <HashRouter>
-        <App arrivalProblem={problem} />
+        <App />
       </HashRouter>
     </MantineProvider>
   </StrictMode>,

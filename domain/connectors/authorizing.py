@@ -32,7 +32,7 @@ async def begin(
     request = await settle(tx, member, asked)
     client = gateway.client(request.adapter)
     if return_to not in gateway.return_urls:
-        raise Invalid("it must be one of the addresses in SPINE_RETURN_URLS", field="returnTo")
+        raise Invalid("it must be SPINE_PUBLIC_URL/ or one of SPINE_RETURN_URLS", field="returnTo")
     state, verifier = Secret.new(Prefix.AUTHORIZATION, tx.tenant_id), token_urlsafe(48)
     await tx.execute(delete(authorizations).where(authorizations.c.expires_at < func.now()))
     await tx.execute(

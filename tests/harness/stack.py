@@ -28,10 +28,10 @@ class Stack:
     api: Database
 
     @asynccontextmanager
-    async def variant(self, **changes):
+    async def variant(self, *, is_public=False, **changes):
         """A second API on the same servers, with other settings."""
         deployment = Deployment(self.deployment.settings.model_copy(update=changes))
-        async with serving(deployment) as url:
+        async with serving(deployment, is_public) as url:
             yield replace(self, url=url, deployment=deployment)
 
 
@@ -46,10 +46,14 @@ def settings_for(home, **changes):
 
 
 @asynccontextmanager
-async def serving(deployment):
+async def serving(deployment, is_public=False):
+    """With `is_public`, providers and vendors send a browser back to its own address."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        if is_public:
+            deployment = Deployment(deployment.settings.model_copy(update={"public_url": url}))
         async with listening(create_app(deployment), listener):
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+            yield url
 
 
 @asynccontextmanager

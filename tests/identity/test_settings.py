@@ -35,14 +35,13 @@ def test_providers_are_named_by_their_variables(configure):
 
     labels = {name: one.label for name, one in flow.providers.items()}
     assert (labels, issuer) == ({"github": "GitHub", "okta": "Staff"}, None)
-    assert (flow.public_url, len(flow.return_urls)) == ("https://spine.example", 2)
+    assert (flow.public_url, len(flow.return_urls)) == ("https://spine.example", 3)
 
 
 @pytest.mark.parametrize(
     ("changes", "said"),
     [
         ({"PUBLIC_URL": ""}, "SPINE_PUBLIC_URL"),
-        ({"RETURN_URLS": ""}, "SPINE_RETURN_URLS"),
         ({"RETURN_URLS": "https://app.example/#/back"}, "fragment"),
         ({"PROVIDERS__OKTA__URL": ""}, "SPINE_PROVIDERS__OKTA__URL"),
         ({"PROVIDERS__OKTA__URL": "http://larkspur.example"}, "https://"),

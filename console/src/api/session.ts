@@ -47,6 +47,13 @@ export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-")
 
 export const signIn = (credential: Credential) => inTurn(() => keep(credential));
 
+/** Anybody can send a link, so none may move a person out of their session and into another tenant. */
+export const signInByLink = (accessToken: string) =>
+  inTurn(async () => {
+    if ((await get<Stored>(KEY))?.refreshToken) throw new Refusal("Sign out to use that link");
+    await keep({ accessToken });
+  });
+
 export async function signOut() {
   const token = await inTurn(async () => {
     const stored = await get<Stored>(KEY);

@@ -1,6 +1,6 @@
 import { print } from "graphql";
 import { createClient } from "graphql-ws";
-import type { AnyVariables, TypedDocumentNode } from "urql";
+import { type AnyVariables, formatDocument, type TypedDocumentNode } from "urql";
 import { refusalIn } from "./errors";
 import { authorization } from "./session";
 
@@ -25,8 +25,9 @@ export function subscribe<T, V extends AnyVariables>(
     stop();
     onEnd(error);
   };
+  // Formatting adds each `__typename` that the generated types promise.
   const leave = socket.subscribe<T>(
-    { query: print(subscription), variables: variables ?? undefined },
+    { query: print(formatDocument(subscription)), variables: variables ?? undefined },
     {
       next: ({ data, errors }) => (errors ? end(refusalIn({ errors })) : onData(data as T)),
       error: (error) => end(Array.isArray(error) ? refusalIn({ errors: error }) : error),

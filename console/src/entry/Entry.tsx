@@ -1,4 +1,4 @@
-import { Alert, Anchor, Button, Divider, Image, Paper, Stack, Text, Title } from "@mantine/core";
+import { Anchor, Button, Divider, Image, Paper, Stack, Text, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { useState } from "react";
 import { useSearchParams } from "react-router";
@@ -10,7 +10,7 @@ import mark from "../shell/mark.svg";
 import { leaveForProvider } from "./arrival";
 import { JoinForm, SignInForm, SignUpForm } from "./forms";
 
-export function Entry({ problem }: { problem?: string }) {
+export function Entry() {
   useDocumentTitle("Sign in · Spine");
   const load = useLoad(WaysInDocument, {});
   return (
@@ -22,7 +22,6 @@ export function Entry({ problem }: { problem?: string }) {
           One record of your customers, and of what can reach their data.
         </Text>
       </Stack>
-      {problem && <Alert color="red">{problem}</Alert>}
       <Paper p="lg">
         <Loaded load={load}>{({ signInOptions }) => <Ways {...signInOptions} />}</Loaded>
       </Paper>

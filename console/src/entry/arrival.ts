@@ -1,7 +1,7 @@
 /** What a browser can bring in its address's fragment, which reaches no server's log. */
-import { messageOf, sentence } from "../api/errors";
+import { Refusal } from "../api/errors";
 import { EnterWithProviderDocument } from "../api/generated";
-import { sendSignedOut, signIn } from "../api/session";
+import { sendSignedOut, signIn, signInByLink } from "../api/session";
 
 const ATTEMPT = "provider-attempt";
 const here = () => location.origin + location.pathname;
@@ -20,27 +20,23 @@ export async function leaveForProvider(url: string, invitation?: string) {
   location.assign(`${url}?${new URLSearchParams(query)}`);
 }
 
-/** Signs in with a token or a provider's code, before the router reads the fragment. Says why not. */
+/** Signs in with a token or a provider's code, before the router reads the fragment. */
 export async function arrive() {
   const brought = new URLSearchParams(location.hash.slice(1));
-  const accessToken = brought.get("token");
+  const token = brought.get("token");
   const attempt = sessionStorage.getItem(ATTEMPT);
   const isBack = attempt && (brought.has("code") || brought.has("error"));
   sessionStorage.removeItem(ATTEMPT);
-  if (accessToken || isBack) history.replaceState(null, "", here());
-  if (accessToken) await signIn({ accessToken });
-  else if (isBack) return await backFromProvider(brought, JSON.parse(attempt));
+  if (token || isBack) history.replaceState(null, "", here());
+  if (token) await signInByLink(token);
+  else if (isBack) await backFromProvider(brought, JSON.parse(attempt));
 }
 
 async function backFromProvider(brought: URLSearchParams, attempt: { codeVerifier: string }) {
   const code = brought.get("code");
-  if (!code) return sentence(brought.get("message") ?? "The provider did not sign you in");
-  try {
-    const input = { code, ...attempt };
-    const { result } = await sendSignedOut(EnterWithProviderDocument, { input });
-    if (!result.session) return result.userErrors.map(({ message }) => sentence(message)).join(" ");
-    await signIn(result.session);
-  } catch (error) {
-    return messageOf(error);
-  }
+  if (!code) throw new Refusal(brought.get("message") ?? "The provider did not sign you in");
+  const input = { code, ...attempt };
+  const { result } = await sendSignedOut(EnterWithProviderDocument, { input });
+  if (!result.session) throw new Refusal(result.userErrors[0]?.message);
+  await signIn(result.session);
 }

@@ -1,6 +1,6 @@
 import { Accordion, Group, Stack, Text } from "@mantine/core";
-import { HomeBriefingDocument, type HomeBriefingQuery } from "../api/generated";
-import { useLoad } from "../api/useLoad";
+import type { HomeBriefingQuery } from "../api/generated";
+import type { Load } from "../api/useLoad";
 import { Citations } from "../parts/Citations";
 import { Empty } from "../parts/Empty";
 import { EntityLink } from "../parts/Links";
@@ -10,8 +10,7 @@ import { SeverityBadge } from "../parts/SeverityBadge";
 
 type Insight = HomeBriefingQuery["briefing"]["insights"][number];
 
-export function Briefing() {
-  const load = useLoad(HomeBriefingDocument, {});
+export function Briefing({ load }: { load: Load<HomeBriefingQuery> }) {
   return (
     <Panel title="Briefing">
       <Loaded load={load}>

@@ -2,8 +2,8 @@ import "@mantine/charts/styles.css";
 import { BarChart, DonutChart } from "@mantine/charts";
 import { ColorSwatch, Group, SimpleGrid, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import { HomeChartsDocument, type HomeChartsQuery, type SumFragment } from "../api/generated";
-import { useLoad } from "../api/useLoad";
+import type { HomeChartsQuery, SumFragment } from "../api/generated";
+import type { Load } from "../api/useLoad";
 import { count, label, number, sums } from "../format";
 import { PageLink } from "../parts/Links";
 import { Loaded } from "../parts/Loaded";
@@ -24,8 +24,7 @@ const BANDS = [
 ] as const;
 
 /** A chart is left out if its data is hidden from this member, or if there is none. */
-export function Charts() {
-  const load = useLoad(HomeChartsDocument, {});
+export function Charts({ load }: { load: Load<HomeChartsQuery> }) {
   return (
     <Loaded load={load}>
       {({ dashboards: { today, customerSuccess, itAdmin } }) => (
@@ -42,9 +41,9 @@ export function Charts() {
 function Headline({ figure, children }: { figure: string; children: ReactNode }) {
   return (
     <Text size="sm" c="dimmed" mb="md">
-      <Text span fz={22} fw={600} c="black" mr={6}>
+      <Text span fz={22} fw={600} c="black">
         {figure}
-      </Text>
+      </Text>{" "}
       {children}
     </Text>
   );
@@ -108,7 +107,7 @@ function Renewals({ today, renewals, renewalsAtRisk }: Success & { today: string
         type="stacked"
         data={data}
         dataKey="month"
-        yAxisProps={{ width: "auto", allowDecimals: false }}
+        yAxisProps={{ width: 32, allowDecimals: false, tickCount: 3, interval: 0 }}
         series={[
           { name: "atRisk", label: "Accounts at risk", color: "red.6" },
           { name: "others", label: "Other accounts", color: "spine.5" },
@@ -121,11 +120,13 @@ function Renewals({ today, renewals, renewalsAtRisk }: Success & { today: string
 function Posture({ posture }: Dashboards["itAdmin"]) {
   const total = posture?.bySeverity.reduce((sum, one) => sum + one.count, 0);
   if (!posture || !total) return null;
-  const data = posture.bySeverity.map(({ severity, count }) => ({
-    severity: label(severity),
-    count,
-    color: `${SEVERITY_COLOURS[severity]}.6`,
-  }));
+  const data = posture.bySeverity
+    .filter((one) => one.count)
+    .map(({ severity, count }) => ({
+      severity: label(severity),
+      count,
+      color: `${SEVERITY_COLOURS[severity]}.6`,
+    }));
   return (
     <Panel
       title="Access posture"
@@ -143,6 +144,7 @@ function Posture({ posture }: Dashboards["itAdmin"]) {
         dataKey="severity"
         gridAxis="y"
         xAxisProps={{ allowDecimals: false }}
+        yAxisProps={{ interval: 0 }}
         series={[{ name: "count", label: "Findings", color: "gray.6" }]}
       />
     </Panel>

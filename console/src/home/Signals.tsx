@@ -1,7 +1,7 @@
 import { Text } from "@mantine/core";
-import { LatestSignalsDocument, SignalActivityDocument } from "../api/generated";
-import { usePages } from "../api/usePages";
-import { useFeed } from "../api/useStream";
+import type { LatestSignalsQuery } from "../api/generated";
+import type { Load } from "../api/useLoad";
+import type { Turning } from "../api/usePages";
 import { number } from "../format";
 import { Empty } from "../parts/Empty";
 import { Loaded } from "../parts/Loaded";
@@ -9,9 +9,7 @@ import { Pager } from "../parts/Pager";
 import { Panel } from "../parts/Panel";
 import { SignalRow } from "../parts/SignalRow";
 
-export function Signals() {
-  const load = usePages(LatestSignalsDocument, {});
-  useFeed(SignalActivityDocument, load.data?.signals.feedCursor, load.reload);
+export function Signals({ load }: { load: Load<LatestSignalsQuery> & { turning: Turning } }) {
   const open = load.data && (
     <Text size="xs" c="dimmed" role="status">
       {number(load.data.signals.totalCount)} open, updated live

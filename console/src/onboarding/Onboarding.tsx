@@ -63,7 +63,7 @@ function Steps({ answers }: { answers: SetupQuery["onboarding"] }) {
       size="sm"
       iconSize={28}
       wrap={false}
-      classNames={{ stepBody: "mantine-visible-from-lg" }}
+      className="steps"
     >
       {STEPS.map(({ step, title, Question }, index) => (
         <Stepper.Step key={step} label={title} allowStepSelect={index <= next}>

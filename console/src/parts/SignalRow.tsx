@@ -18,7 +18,7 @@ export function SignalRow({ signal }: { signal: api.SignalRowFragment }) {
         <Text size="sm" fw={500}>
           {signal.title}
         </Text>
-        <Text size="sm" c="dimmed">
+        <Text size="xs" c="dimmed">
           {signal.explanation}
         </Text>
         <Group gap="xs" fz="xs" c="dimmed">

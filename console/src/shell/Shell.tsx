@@ -20,6 +20,7 @@ import { Loaded, Waiting } from "../parts/Loaded";
 import { type Subject, TwinDrawer } from "../twin/TwinDrawer";
 import { AccountMenu } from "./AccountMenu";
 import { Menu } from "./Menu";
+import { Mishap } from "./Mishap";
 import mark from "./mark.svg";
 import { SearchBox } from "./SearchBox";
 import { type Workspace, WorkspaceContext } from "./workspace";
@@ -66,7 +67,7 @@ function Frame({ data, reload }: { data: WorkspaceQuery; reload: () => void }) {
     <WorkspaceContext value={workspace}>
       <AppShell
         header={{ height: 56 }}
-        navbar={{ width: 232, breakpoint: "md", collapsed: { mobile: !isMenuOpen } }}
+        navbar={{ width: 248, breakpoint: "md", collapsed: { mobile: !isMenuOpen } }}
         padding={{ base: "sm", sm: "lg" }}
       >
         <AppShell.Header>
@@ -103,9 +104,11 @@ function Frame({ data, reload }: { data: WorkspaceQuery; reload: () => void }) {
           </ScrollArea>
         </AppShell.Navbar>
         <AppShell.Main>
-          <Suspense fallback={<Waiting />}>
-            <Outlet />
-          </Suspense>
+          <Mishap key={pathname.split("/")[1]}>
+            <Suspense fallback={<Waiting />}>
+              <Outlet />
+            </Suspense>
+          </Mishap>
         </AppShell.Main>
       </AppShell>
       <TwinDrawer key={subject?.id} subject={subject} opened={isTwinOpen} onClose={twin.close} />

@@ -45,7 +45,7 @@ class ProviderFlow:
         """Where to send the browser. `browser` is a secret that only it can show again."""
         provider = self._provider(name)
         if return_to not in self.return_urls:
-            raise Invalid("return_to must be one of the addresses in SPINE_RETURN_URLS")
+            raise Invalid("return_to must be SPINE_PUBLIC_URL/ or one of SPINE_RETURN_URLS")
         if not _CHALLENGE.fullmatch(challenge):
             raise Invalid("code_challenge must be a verifier's SHA-256, in base64url, unpadded")
         attempt = Attempt(*(token_urlsafe(32) for _ in Attempt._fields))
