@@ -2,10 +2,22 @@
 
 import sys
 
-from benchmarks import aws, dashboards, exposure, limits, matching, meaning, recall, records, search
+from benchmarks import (
+    aws,
+    dashboards,
+    exposure,
+    limits,
+    matching,
+    meaning,
+    peer,
+    recall,
+    records,
+    search,
+)
 from benchmarks.bench import running_bench
 
 BENCHMARKS = {
+    "peer": peer.run,
     "records": records.run,
     "aws": aws.run,
     "dashboards": dashboards.run,

@@ -19,6 +19,7 @@ from app.local.children import Child
 from app.local.home import Home
 from app.local.sign_in import find_sign_in
 from app.settings import Settings
+from models.database import create_engine
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,20 @@ class Bench:
     url: str
     deployment: Deployment
 
+    def token(self, slug: str) -> str:
+        return on_database(admit(self.deployment, slug, "bench", 1))
+
     @contextmanager
     def tenant(self, slug: str) -> Iterator[Client]:
-        with client_for(self.url, on_database(admit(self.deployment, slug, "bench", 1))) as client:
+        with client_for(self.url, self.token(slug)) as client:
             yield client
+
+    async def run_sql(self, script: str) -> None:
+        """As the database's owner, outside any transaction."""
+        engine = create_engine(self.deployment.owner_url)
+        async with engine.connect() as pooled:
+            await (await pooled.get_raw_connection()).driver_connection.execute(script)
+        await engine.dispose()
 
     def run_import(self, client: Client, files: Mapping[str, str], **choices: str) -> Run:
         for name, text in files.items():

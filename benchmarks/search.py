@@ -5,14 +5,13 @@ import random
 import statistics
 import time
 from collections.abc import Callable, Iterable
-from itertools import accumulate
-from typing import NamedTuple
 
 from sqlalchemy import delete, select
 
 from app.cli.client import Client, client_for
 from app.cli.operator import admit, on_database
 from benchmarks.bench import Bench
+from benchmarks.crm import Contact, make_crm
 from domain.search.indexing import update_index
 from models.base import valid
 from models.database import BULK_SETTINGS, Database, create_engine
@@ -21,49 +20,19 @@ from models.search import search_entries, search_words
 from models.spine import entities
 from models.tenancy import tenants
 
-ACCOUNTS, CONTACTS, DEALS = 10_000, 60_000, 30_000
+ENTITIES = 100_000
 SEARCHES = 100  # of each kind
 SEARCH = """query($text: String!) {
   search(text: $text) { nodes { title snippet entity { id type } } pageInfo { hasNextPage } }
 }"""
-_ONSETS = "b br c ch d f g gr h j k l m n p r s sch st t tr v w z"
-_RHYMES = "a al an ar e el en er es i ia in is o ol on or u um y"
-
-
-class Account(NamedTuple):
-    id: str
-    name: str
-    domain: str
-    city: str
-
-
-class Contact(NamedTuple):
-    id: str
-    name: str
-    email: str
-    job_title: str
-    account_name: str
-
-
-class Deal(NamedTuple):
-    id: str
-    name: str
-    stage: str
-    account_name: str
-    description: str
 
 
 def run(bench: Bench) -> None:
     dice = random.Random(1)
-    accounts, contacts, deals = _records(dice)
-    files = {
-        "accounts.csv": _csv(accounts),
-        "contacts.csv": _csv(contacts),
-        "deals.csv": _csv(deals),
-    }
+    accounts, contacts, deals = crm = make_crm(ENTITIES)
     for slug in ("neighbour", "searched"):
         with bench.tenant(slug) as client:
-            imported = bench.run_import(client, files, source="crm")
+            imported = bench.run_import(client, crm.files(), source="crm")
 
     def contact() -> Contact:
         return dice.choice(contacts)
@@ -83,7 +52,7 @@ def run(bench: Bench) -> None:
         ),
         "a word in 70,000 entities": lambda: ("example", None),
     }
-    print(f"{ACCOUNTS + CONTACTS + DEALS:,} entities{'':22} p50 ms  p95 ms  on the first page")
+    print(f"{ENTITIES:,} entities{'':22} p50 ms  p95 ms  on the first page")
     with bench.tenant("searched") as client:
         for label, kind in kinds.items():
             _measure(client, label, (kind() for _ in range(SEARCHES)))
@@ -127,44 +96,8 @@ async def _index_again(bench: Bench, slug: str) -> float:
     return seconds
 
 
-def _records(dice: random.Random) -> tuple[list[Account], list[Contact], list[Deal]]:
-    given, family, firm, city, role, word = (
-        _vocabulary(dice, size) for size in (3_000, 100_000, 50_000, 500, 50, 10_000)
-    )
-    accounts = [
-        Account(f"A-{n}", f"{name} {dice.choice(('Ltd', 'Inc', 'Group'))}", domain, city())
-        for n in range(ACCOUNTS)
-        for name in [f"{firm()} {firm()}"]
-        for domain in [f"{name.lower().replace(' ', '-')}.example"]
-    ]
-    contacts = [
-        Contact(f"C-{n}", name, f"{name.replace(' ', '.')}@{at.domain}", role(), at.name)
-        for n in range(CONTACTS)
-        for name, at in [(f"{given()} {family()}", dice.choice(accounts))]
-    ]
-    stages = ("Qualified", "Negotiation", "Closed won", "Closed lost")
-    deals = [
-        Deal(f"D-{n}", f"{at.name} {word()}", dice.choice(stages), at.name, description)
-        for n in range(DEALS)
-        for at, description in [(dice.choice(accounts), " ".join(word() for _ in range(12)))]
-    ]
-    return accounts, contacts, deals
-
-
-def _vocabulary(dice: random.Random, size: int) -> Callable[[], str]:
-    """Draws made-up words, a few of them often and most rarely, as real ones come."""
-    syllables = [onset + rhyme for onset in _ONSETS.split() for rhyme in _RHYMES.split()]
-    words = ["".join(dice.choices(syllables, k=dice.randint(2, 3))).title() for _ in range(size)]
-    weights = list(accumulate(1 / (rank + 10) for rank in range(size)))
-    return lambda: dice.choices(words, cum_weights=weights)[0]
-
-
 def _misspelt(dice: random.Random, name: str) -> str:
     """With a letter of its last word changed, added, or swapped with the next."""
     at, letter = dice.randrange(name.index(" ") + 1, len(name) - 1), dice.choice("aeiklnorst")
     pair = name[at : at + 2]
     return name[:at] + dice.choice((letter + pair[1], letter + pair, pair[::-1])) + name[at + 2 :]
-
-
-def _csv(rows: list[Account] | list[Contact] | list[Deal]) -> str:
-    return "\n".join(map(",".join, (rows[0]._fields, *rows)))

@@ -1,0 +1,125 @@
+"""Spine beside PostGraphile: the same questions, tables, policies, tokens and load."""
+
+import asyncio
+import json
+import socket
+import statistics
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from os import environ
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import httpx
+
+from app.cli.client import Json
+from app.local.children import Child
+from benchmarks.aws import account_export
+from benchmarks.bench import Bench, verdict
+from benchmarks.crm import make_crm
+from models.roles import Role
+
+FOLDER = Path(__file__).with_name("postgraphile")
+RECORDS, FUNCTIONS = 90_000, 2_000  # the functions bring 10,401 entities
+CONNECTIONS, SECONDS, ROUNDS = 16, 5, 3
+
+_ENTITY = "id type name sourceSystem sourceId version fields"
+_AROUND = """related(first: 20) { nodes { id type name } }
+  findings(first: 20) { nodes { id type status explanation } }"""
+_PAGE = f"nodes {{ {_ENTITY} }} pageInfo {{ hasNextPage endCursor }}"
+
+
+class Question(NamedTuple):
+    title: str
+    ours: str
+    theirs: str
+
+
+ONE_ENTITY = Question(
+    "one entity with relations and findings",
+    f"query($key: ID!) {{ entity360(id: $key) {{ entity {{ {_ENTITY} }} {_AROUND} }} }}",
+    f"query($key: String!) {{ entityById(id: $key) {{ {_ENTITY} {_AROUND} }} }}",
+)
+PAGE = Question(
+    "a page of 50",
+    f"query($key: String!) {{ entities(filter: {{types: [$key]}}, first: 50) {{ {_PAGE} }} }}",
+    f"""query($key: String!) {{
+      allEntities(condition: {{type: $key}}, orderBy: [SORT_NAME_ASC, ID_ASC], first: 50) {{ {_PAGE} }}
+    }}""",
+)
+_WORKLOADS = '{ entities(filter: {types: ["workload"]}, first: 200) { nodes { id } } }'
+
+
+def run(bench: Bench) -> None:
+    with bench.tenant("peer") as client:
+        bench.run_import(client, account_export(FUNCTIONS))
+        bench.run_import(client, make_crm(RECORDS).files(), source="crm")
+    token = bench.token("peer")
+    asyncio.run(bench.run_sql((FOLDER / "schema.sql").read_text(encoding="utf-8")))
+    asyncio.run(bench.run_sql("VACUUM ANALYZE"))
+    workloads = _ask(bench.url, token, _WORKLOADS)["entities"]["nodes"]
+    keys = {ONE_ENTITY: [one["id"] for one in workloads], PAGE: ["account", "contact", "workload"]}
+    print(f"100,000 entities, requests/s{'':18} Spine  PostGraphile")
+    with postgraphile(bench) as peer_url:
+        for question, asked in keys.items():
+            sides = ((bench.url, question.ours), (peer_url, question.theirs))
+            for key in asked:
+                ours, theirs = (_values(_ask(url, token, query, key)) for url, query in sides)
+                if ours != theirs:
+                    raise SystemExit(f"The answers differ:\n{ours}\n{theirs}")
+            # They take turns, so that a slow spell of the machine falls on both. One round warms up.
+            _, *rounds = (
+                [requests_a_second(url, token, query, asked) for url, query in sides]
+                for _ in range(1 + ROUNDS)
+            )
+            rate, peer_rate = map(statistics.median, zip(*rounds, strict=True))
+            ratio = f"{rate / peer_rate:.2f} times; target, 1: {verdict(rate >= peer_rate)}"
+            print(f"  {question.title:42} {rate:7,.0f} {peer_rate:13,.0f}  {ratio}")
+
+
+@contextmanager
+def postgraphile(bench: Bench) -> Iterator[str]:
+    subprocess.run(["npm", "ci", "--silent", "--no-audit", "--no-fund"], cwd=FOLDER, check=True)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    settings, database = bench.deployment.settings, bench.deployment.url_for(Role.API)
+    environment = {
+        "PATH": environ["PATH"],
+        "NODE_ENV": "production",
+        "DATABASE_URL": database.render_as_string(hide_password=False),
+        "JWT_SECRET": settings.secret("jwt_secret"),
+        "POOL_SIZE": str(settings.api_connections),
+        "PORT": str(port),
+    }
+    with Child("PostGraphile", ["node", FOLDER / "server.js"], environment) as server:
+        while server.wait(0.1) is None:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+        yield f"http://127.0.0.1:{port}"
+
+
+def requests_a_second(url: str, token: str, query: str, keys: list[str]) -> float:
+    bodies = [json.dumps({"query": query, "variables": {"key": key}}) for key in keys]
+    load = {"url": f"{url}/graphql", "token": token, "bodies": bodies}
+    given = json.dumps(load | {"seconds": SECONDS, "connections": CONNECTIONS})
+    result = json.loads(subprocess.check_output(["node", FOLDER / "load.js"], input=given.encode()))
+    if result["failures"]:
+        raise SystemExit(f"{result['failures']} requests to {url} failed")
+    return float(result["rate"])
+
+
+def _ask(url: str, token: str, query: str, key: str | None = None) -> Json:
+    body = {"query": query, "variables": {"key": key}}
+    headers = {"Authorization": f"Bearer {token}"}
+    reply = httpx.post(f"{url}/graphql", json=body, headers=headers, trust_env=False, timeout=60)
+    if "errors" in reply.json():
+        raise SystemExit(reply.text)
+    return dict(reply.json()["data"])
+
+
+def _values(data: Any) -> list[Any]:
+    """An answer's values in order, whatever they are nested in. Cursors are each server's own."""
+    if isinstance(data, dict):
+        data = [value for name, value in data.items() if name != "endCursor"]
+    return [leaf for one in data for leaf in _values(one)] if isinstance(data, list) else [data]
