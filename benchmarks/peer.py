@@ -45,7 +45,9 @@ PAGE = Question(
     "a page of 50",
     f"query($key: String!) {{ entities(filter: {{types: [$key]}}, first: 50) {{ {_PAGE} }} }}",
     f"""query($key: String!) {{
-      allEntities(condition: {{type: $key}}, orderBy: [SORT_NAME_ASC, ID_ASC], first: 50) {{ {_PAGE} }}
+      allEntities(condition: {{type: $key}}, orderBy: [SORT_NAME_ASC, ID_ASC], first: 50) {{
+        {_PAGE}
+      }}
     }}""",
 )
 _WORKLOADS = '{ entities(filter: {types: ["workload"]}, first: 200) { nodes { id } } }'
@@ -68,7 +70,7 @@ def run(bench: Bench) -> None:
                 ours, theirs = (_values(_ask(url, token, query, key)) for url, query in sides)
                 if ours != theirs:
                     raise SystemExit(f"The answers differ:\n{ours}\n{theirs}")
-            # They take turns, so that a slow spell of the machine falls on both. One round warms up.
+            # They take turns, so that a slow spell falls on both. The first round warms up.
             _, *rounds = (
                 [requests_a_second(url, token, query, asked) for url, query in sides]
                 for _ in range(1 + ROUNDS)

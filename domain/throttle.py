@@ -15,6 +15,11 @@ from domain.ids import digest
 _PATIENCE_SECONDS = 1
 _PAUSE_SECONDS = 5
 _AT_ONCE = 20  # fewer than the client's pool, which would refuse a burst as if Redis were down
+_COUNT = """
+local count = redis.call('INCR', KEYS[1])
+redis.call('EXPIRE', KEYS[1], ARGV[1], 'NX')
+return {count, redis.call('TTL', KEYS[1])}
+"""
 
 log = structlog.get_logger()
 
@@ -28,6 +33,7 @@ class Rate(NamedTuple):
 class Throttle:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
+        self._count = redis.register_script(_COUNT)
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._paused_until: float | None = None
 
@@ -35,11 +41,8 @@ class Throttle:
         """Raises `RateLimited` past the rate, and `Unavailable` without Redis."""
         key = _key(rate, who)
         try:
-            async with asyncio.timeout(_PATIENCE_SECONDS), self._redis.pipeline() as steps:
-                steps.incr(key)
-                steps.expire(key, rate.seconds, nx=True)
-                steps.ttl(key)
-                count, _, remaining = await steps.execute()
+            async with asyncio.timeout(_PATIENCE_SECONDS):
+                count, remaining = await self._count([key], [rate.seconds])
         except (RedisError, OSError) as error:
             log.warning("rates not counted", error=repr(error))
             raise Unavailable("attempts cannot be counted just now: try again shortly") from error

@@ -23,7 +23,7 @@ async def running_worker(
     runner = JobRunner(settings)
     broker = create_broker(settings.redis_url, settings.gateway, settings.embedder, runner.run)
     broker.add_middleware(runner)
-    engine = create_engine(settings.dispatcher_url, pool_size=4)
+    engine = create_engine(settings.dispatcher_url, pool_size=6)
     wakeups = Wakeups(settings.redis_url)
     loops: list[Coroutine[None, None, None]] = [dispatcher.heartbeat(engine, runner.leases)]
     if relay:

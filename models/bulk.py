@@ -34,6 +34,7 @@ from sqlalchemy.types import TypeEngine
 
 from models.base import AnyRow, AnySelect
 from models.database import Transaction
+from models.reads import Read
 
 T = TypeVar("T")
 Rows = Iterable[Sequence[Any]]
@@ -66,7 +67,7 @@ def among_given(column: ColumnElement[Any]) -> ColumnElement[bool]:
 
 
 async def select_given(
-    tx: Transaction, statement: AnySelect, values: Iterable[str], **bound: Any
+    tx: Transaction, statement: AnySelect | Read, values: Iterable[str], **bound: Any
 ) -> list[AnyRow]:
     rows: list[AnyRow] = []
     for batch in batches(values):

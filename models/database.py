@@ -1,5 +1,6 @@
 """Engines, and the transactions that bind every statement to one tenant."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 from enum import IntEnum
@@ -27,6 +28,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from models.base import TENANT_SETTING, USER_SETTING, AnyRow
+from models.reads import Read
 from models.tenancy import erased_tenants
 
 Announce = Callable[[Collection[str]], Awaitable[None]]
@@ -66,22 +68,48 @@ class LastStep(IntEnum):
 
 
 class Transaction:
-    """Row-level security confines its statements to the tenant, so they need not name it."""
+    """Row-level security confines its statements to the tenant, so they need not name it.
 
-    def __init__(self, connection: AsyncConnection, tenant_id: UUID) -> None:
-        self.connection = connection
-        self.tenant_id = UUID(int=tenant_id.int)  # asyncpg's own kind is not JSON to orjson
+    It begins with its first statement that is not a `Read`. Each statement sees what is committed
+    as it starts, so a read gives the same just before a transaction as it would inside.
+    """
+
+    def __init__(
+        self,
+        engine: AsyncEngine,
+        tenant_id: UUID,
+        user_id: str = "",
+        begun: AsyncConnection | None = None,
+    ) -> None:
+        self._engine, self._user_id = engine, user_id
+        self.begun = begun
+        # asyncpg's own kind is not JSON to orjson.
+        self.tenant_id = tenant_id if type(tenant_id) is UUID else UUID(int=tenant_id.int)
         self.topics: set[str] = set()
         self.last_steps: list[tuple[tuple[LastStep, str], Callable[[], Awaitable[None]]]] = []
 
+    async def connection(self) -> AsyncConnection:
+        if self.begun is None:
+            who = {"tenant": str(self.tenant_id), "user": self._user_id}
+            self.begun = await _begin(self._engine, _ENTER, who)
+        return self.begun
+
     async def execute(self, statement: Executable, /, **bound: Any) -> CursorResult[Any]:
         """`bound` fills in a statement that is built once, as building costs more than running."""
-        return await self.connection.execute(statement, bound)
+        return await (self.begun or await self.connection()).execute(statement, bound)
 
-    async def all(self, statement: Executable, /, **bound: Any) -> Sequence[AnyRow]:
+    async def all(self, statement: Executable | Read, /, **bound: Any) -> Sequence[AnyRow]:
+        if isinstance(statement, Read):
+            if self.begun is None:
+                rows = await statement.alone(self._engine, self.tenant_id, self._user_id, bound)
+                if rows is not None:
+                    return rows
+            statement = statement.statement
         return (await self.execute(statement, **bound)).all()
 
-    async def first(self, statement: Executable, /, **bound: Any) -> AnyRow | None:
+    async def first(self, statement: Executable | Read, /, **bound: Any) -> AnyRow | None:
+        if isinstance(statement, Read):
+            return next(iter(await self.all(statement, **bound)), None)
         return (await self.execute(statement, **bound)).first()
 
     async def scalar(self, statement: Executable, /, **bound: Any) -> Any:
@@ -101,8 +129,9 @@ class Transaction:
     @asynccontextmanager
     async def savepoint(self) -> AsyncIterator["Transaction"]:
         """A part that can fail alone, taking its last steps and wake-ups with it."""
-        part = Transaction(self.connection, self.tenant_id)
-        async with self.connection.begin_nested():
+        connection = await self.connection()
+        part = Transaction(self._engine, self.tenant_id, begun=connection)
+        async with connection.begin_nested():
             yield part
         self.last_steps += part.last_steps
         self.topics |= part.topics
@@ -120,37 +149,50 @@ class Database:
     @asynccontextmanager
     async def transaction(self, tenant_id: UUID, user_id: str = "") -> AsyncIterator[Transaction]:
         """With a user, it also sees that user's row, sessions and memberships of any tenant."""
-        async with self._begin(_ENTER, tenant=str(tenant_id), user=user_id) as connection:
-            tx = Transaction(connection, tenant_id)
+        tx = Transaction(self.engine, tenant_id, user_id)
+        try:
             yield tx
             for _, run in sorted(tx.last_steps, key=lambda step: step[0]):
                 await run()
+            if tx.begun:
+                await tx.begun.commit()
+        finally:
+            if tx.begun:
+                await _release(tx.begun)
         if tx.topics and self._announce:
             await self._announce(tx.topics)
 
     async def refresh_statistics(self) -> None:
         """After a bulk write. Until autovacuum notices it, joins are planned for empty tables."""
-        async with self._begin(_REFRESH_STATISTICS):
-            pass
+        connection = await _begin(self.engine, _REFRESH_STATISTICS, {})
+        try:
+            await connection.commit()
+        finally:
+            await _release(connection)
 
-    @asynccontextmanager
-    async def _begin(self, opening: Executable, **bound: Any) -> AsyncIterator[AsyncConnection]:
-        """The opening statement also tests the connection, which saves a ping's round trips."""
-        for may_retry in (True, False):
-            async with self.engine.connect() as connection:
-                try:
-                    await connection.execute(opening, bound)
-                except DBAPIError as error:
-                    if may_retry and error.connection_invalidated:  # the pool now starts afresh
-                        continue
-                    raise
-                yield connection
-                await connection.commit()
-                return
+
+async def _begin(
+    engine: AsyncEngine, opening: Executable, bound: Mapping[str, Any], *, may_retry: bool = True
+) -> AsyncConnection:
+    """The opening statement also tests the connection, which saves a ping's round trips."""
+    connection = await engine.connect()
+    try:
+        await connection.execute(opening, bound)
+    except BaseException as error:
+        await _release(connection)
+        if may_retry and isinstance(error, DBAPIError) and error.connection_invalidated:
+            return await _begin(engine, opening, bound, may_retry=False)  # the pool starts afresh
+        raise
+    return connection
+
+
+async def _release(connection: AsyncConnection) -> None:
+    """Roll back whatever is open, even if the caller is being cancelled."""
+    await asyncio.shield(connection.close())
 
 
 def create_engine(
-    url: str | URL, *, pool_size: int = 2, settings: Mapping[str, str] | None = None
+    url: str | URL, *, pool_size: int = 4, settings: Mapping[str, str] | None = None
 ) -> AsyncEngine:
     address = make_url(url).set(drivername="postgresql+asyncpg")
     if "sslmode" in address.query:  # libpq's name for what asyncpg calls `ssl`
@@ -159,7 +201,7 @@ def create_engine(
     return create_async_engine(
         address,
         pool_size=pool_size,
-        max_overflow=2,
+        max_overflow=0,  # under load, spare connections would be opened and closed without end
         pool_use_lifo=True,  # the last connection used has the most statements prepared
         query_cache_size=_COMPILED_PER_ENGINE,
         hide_parameters=True,  # errors are logged, and must not quote records

@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import (
     ARRAY,
     Column,
+    ColumnElement,
     ForeignKey,
     ForeignKeyConstraint,
     Index,
@@ -12,6 +13,7 @@ from sqlalchemy import (
     Table,
     Text,
     Uuid,
+    func,
 )
 
 from models.base import NOW, SECRET, Json, Key, Moment, metadata, required, tenant_table
@@ -116,3 +118,10 @@ idempotency_keys = tenant_table(
     Column("reply", Text),  # JSON, with its keys in their order
     required("created_at", Moment, server_default=NOW),
 )
+
+
+def open_session(
+    user_id: ColumnElement[str] | str, session_id: ColumnElement[str] | str
+) -> tuple[ColumnElement[bool], ...]:
+    own = sessions.c
+    return own.user_id == user_id, own.id == session_id, own.expires_at > func.now()

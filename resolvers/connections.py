@@ -7,7 +7,7 @@ from typing import Annotated, Any, Generic, Self, TypeVar
 import strawberry
 
 from domain.feeds.log import Feed, head
-from domain.paging import MAX_PAGE_SIZE, Listing, Page, check_page_size
+from domain.paging import MAX_PAGE_SIZE, Listing, Page, check_page_size, kept
 from domain.tenancy.visibility import Visibility
 from models.database import Transaction
 from resolvers.context import Info
@@ -39,9 +39,13 @@ class Edge(Generic[T]):
 @strawberry.type(description="One page of a list.")
 class Connection(Generic[T]):
     count: strawberry.Private[Callable[[], Awaitable[int]]]
+    cursor: strawberry.Private[Callable[[int], str]]
     nodes: list[T] = given("The page's items.")
-    edges: list[Edge[T]] = given("The page's items, each with its cursor.")
     page_info: PageInfo = given("Where the page ends.")
+
+    @resolver("The page's items, each with its cursor.")
+    def edges(self) -> list[Edge[T]]:
+        return [Edge(cursor=self.cursor(at), node=node) for at, node in enumerate(self.nodes)]
 
     @resolver("How many items the whole list has.")
     async def total_count(self) -> int:
@@ -87,12 +91,10 @@ class Connection(Generic[T]):
     @classmethod
     def _from_page(cls, page: Page[R], wrap: Callable[[R], T], **extra: Any) -> Self:
         nodes = list(map(wrap, page.items))
-        end_cursor = page.cursors[-1] if nodes else None
+        end_cursor = page.cursor(-1) if nodes else None
         return cls(
             nodes=nodes,
-            edges=[
-                Edge(cursor=at, node=node) for at, node in zip(page.cursors, nodes, strict=True)
-            ],
+            cursor=page.cursor,
             page_info=PageInfo(has_next_page=page.has_next, end_cursor=end_cursor),
             **extra,
         )
@@ -115,10 +117,10 @@ async def _load_pages(
     first: int,
     after: str | None,
 ) -> dict[str, Page[Any]]:
-    return await plan[0](visibility, *plan[1:]).page_each(tx, parent_ids, first, after)
+    return await kept(plan[0], visibility, *plan[1:]).page_each(tx, parent_ids, first, after)
 
 
 async def _load_counts(
     tx: Transaction, visibility: Visibility, parent_ids: Collection[str], plan: ListingPlan
 ) -> dict[str, int]:
-    return await plan[0](visibility, *plan[1:]).count_each(tx, parent_ids)
+    return await kept(plan[0], visibility, *plan[1:]).count_each(tx, parent_ids)

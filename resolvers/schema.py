@@ -34,6 +34,7 @@ from resolvers.entities.queries import EntityQueries
 from resolvers.entity360 import Entity360Queries
 from resolvers.errors import add_code
 from resolvers.evidence import EvidenceMutations, EvidenceQueries
+from resolvers.executor import Executor
 from resolvers.exposure.automations import ExposureQueries
 from resolvers.exposure.claiming import DataClaimMutations
 from resolvers.exposure.links import DataLinkQueries
@@ -204,5 +205,6 @@ schema = _Schema(
     subscription=Subscription,
     types=[Record, *OBJECTS.values(), *ITEM_OBJECTS.values()],
     config=StrawberryConfig(scalar_map={datetime: DATE_TIME}),
+    execution_context_class=Executor,
     extensions=[Admission, Idempotency],
 )

@@ -21,7 +21,7 @@ from sqlalchemy import (
 
 from domain.errors import Invalid
 from domain.exposure.names import EVERY_ACCOUNT
-from domain.paging import EACH_PARENT, Listing, Ordering, parents
+from domain.paging import EACH_PARENT, PARENTS, Listing, Ordering
 from domain.store.entity import Entity
 from domain.store.lists import EntityFilter, list_entities
 from domain.tenancy.visibility import Visibility
@@ -97,10 +97,10 @@ async def load_totals(
     each = accounts.subquery().c
     sums = select(each.currency, func.sum(each.amount), func.count()).group_by(each.currency)
     summed = sums.lateral()
-    statement = select(EACH_PARENT, summed).select_from(parents(keys).join(summed, true()))
+    statement = select(EACH_PARENT, summed).select_from(PARENTS.join(summed, true()))
     amounts: defaultdict[str, dict[str, Decimal]] = defaultdict(dict)
     counts: defaultdict[str, dict[str | None, int]] = defaultdict(dict)
-    for key, currency, amount, count in await tx.all(statement):
+    for key, currency, amount, count in await tx.all(statement, parent_ids=list(keys)):
         counts[key][currency] = count
         if currency is not None:
             amounts[key][currency] = amount

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 from uuid import UUID
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from domain.errors import CursorExpired, Invalid
@@ -14,6 +14,7 @@ from domain.outbox.posting import enqueue_posting
 from models.bulk import insert_rows
 from models.database import LastStep, Transaction
 from models.feeds import feed_events, feed_heads
+from models.reads import Read
 
 RETENTION = timedelta(days=30)
 READ_SIZE = 200
@@ -59,8 +60,12 @@ def publish(tx: Transaction, feed: Feed, changes: Sequence[tuple[str, str]]) -> 
         tx.wake(feed.topic(tx.tenant_id))
 
 
+_HEAD = Read(select(feed_heads.c.position).where(feed_heads.c.feed == bindparam("feed")))
+
+
 async def head(tx: Transaction, feed: Feed) -> int:
-    return int(await tx.scalar(select(feed_heads.c.position).where(feed_heads.c.feed == feed)) or 0)
+    row = await tx.first(_HEAD, feed=feed)
+    return int(row[0]) if row else 0
 
 
 async def read_after(tx: Transaction, feed: Feed, position: int) -> list[Event]:

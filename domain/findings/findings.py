@@ -15,7 +15,7 @@ from domain.paging import EACH_PARENT, Listing, Ordering
 from domain.severity import Severity
 from domain.tenancy.visibility import Visibility
 from models.base import AnySelect, valid
-from models.bulk import among, select_among
+from models.bulk import among, among_few, select_among
 from models.database import Transaction
 from models.findings import finding_revisions, findings
 from models.spine import paths
@@ -133,10 +133,10 @@ def list_concerning(visibility: Visibility, as_of: datetime | None) -> Listing[F
     )
     concerning = union_all(
         select(own.c.id).where(own.c.entity_id == EACH_PARENT),
-        select(own.c.id).where(own.c.path_id.in_(through)),
+        select(own.c.id).where(among_few(own.c.path_id, through)),
     )
     active = list_findings(visibility, FindingFilter(status=FindingStatus.ACTIVE, as_of=as_of))
-    return active.where(active.statement.selected_columns.id.in_(concerning))
+    return active.where(among_few(active.statement.selected_columns.id, concerning))
 
 
 def _as_of(moment: datetime) -> FromClause:

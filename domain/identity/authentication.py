@@ -6,7 +6,6 @@ from domain.errors import Unauthenticated
 from domain.identity.federation.issuer import OutsideIssuer
 from domain.identity.keys import key_holder
 from domain.identity.secrets import Secret
-from domain.identity.sessions import is_open
 from domain.identity.tokens import Tokens, names_an_issuer
 from domain.ids import Prefix
 from domain.tenancy.members import Member, find_member
@@ -23,9 +22,8 @@ async def authenticate(
         (tenant_id, user_id), session_id = await outside.holder(database, credential), None
     else:
         tenant_id, user_id, session_id, _ = tokens.read(credential)
-    provided = [is_open(user_id, session_id)] if session_id else []
     async with database.transaction(tenant_id, user_id) as tx:
-        member = await find_member(tx, user_id, *provided)
+        member = await find_member(tx, user_id, session_id)
     if member is None:
         raise Unauthenticated("the session has ended, or its user is not a member of its tenant")
-    return replace(member, session_id=session_id)
+    return replace(member, session_id=session_id) if session_id else member

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import func, insert, select, update
+from sqlalchemy import bindparam, func, insert, select, update
 
 from domain.audit import log as audit
 from domain.errors import Conflict, Forbidden, Invalid, NotFound, Unauthenticated
@@ -18,6 +18,7 @@ from domain.tenancy.members import Member, find_member, hold_member
 from domain.tenancy.roles import ABILITIES_IN, Ability, Scope
 from models.base import AnyRow
 from models.database import Transaction
+from models.reads import Read
 from models.tenancy import api_keys
 
 MOST_KEYS = 100
@@ -26,6 +27,7 @@ _USE_RESOLUTION = timedelta(minutes=1)  # so that a busy key is not written on e
 _LAST_DAY = datetime(9999, 12, 31, tzinfo=UTC)
 
 _WORKS = api_keys.c.revoked_at.is_(None) & (func.coalesce(api_keys.c.expires_at > func.now(), True))
+_WORKING_KEY = Read(select(api_keys).where(api_keys.c.id == bindparam("id"), _WORKS))
 
 
 class ApiKey(NamedTuple):
@@ -43,7 +45,7 @@ _COLUMNS = api_keys.c[ApiKey._fields]
 
 
 async def key_holder(tx: Transaction, secret: Secret) -> Member:
-    row = await tx.first(select(api_keys).filter_by(id=secret.id).where(_WORKS))
+    row = await tx.first(_WORKING_KEY, id=secret.id)
     is_genuine = row is not None and hmac.compare_digest(row.secret_hash, secret.hash)
     member = await find_member(tx, row.user_id) if row and is_genuine else None
     if row is None or member is None:
@@ -58,7 +60,7 @@ async def key_holder(tx: Transaction, secret: Secret) -> Member:
 
 async def find_key_holder(tx: Transaction, key_id: str) -> Member | None:
     """For a caller who has already proved that they hold it."""
-    row = await tx.first(select(api_keys).filter_by(id=key_id).where(_WORKS))
+    row = await tx.first(_WORKING_KEY, id=key_id)
     member = await find_member(tx, row.user_id) if row else None
     return _within_scopes(member, row) if member and row else None
 

@@ -5,14 +5,14 @@ from secrets import token_hex
 from typing import NamedTuple
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, delete, exists, func, insert, update
+from sqlalchemy import delete, func, insert, update
 
 from domain.errors import Forbidden, NotFound, Unauthenticated
 from domain.identity.tokens import Audience, Tokens
 from domain.identity.users import tenants_of
 from domain.tenancy.tenants import load_tenant
 from models.database import NO_TENANT, Database, Transaction
-from models.tenancy import sessions
+from models.tenancy import open_session, sessions
 
 ACCESS_LIFETIME = timedelta(minutes=15)
 IDLE_LIFETIME = timedelta(days=14)
@@ -25,10 +25,6 @@ class Session(NamedTuple):
     access_token: str
     expires_at: datetime
     refresh_token: str
-
-
-def is_open(user_id: str, session_id: str) -> ColumnElement[bool]:
-    return exists().where(*_open(user_id, session_id))
 
 
 async def start_session(
@@ -53,7 +49,7 @@ async def refresh_session(
     async with database.transaction(NO_TENANT, user_id) as tx:
         rotated = await tx.execute(
             update(sessions)
-            .where(*_open(user_id, session_id), sessions.c.generation == generation)
+            .where(*open_session(user_id, session_id), sessions.c.generation == generation)
             .values(generation=generation + 1, expires_at=lapses)
         )
         if not rotated.rowcount:
@@ -66,7 +62,7 @@ async def refresh_session(
 
 async def sign_out(database: Database, user_id: str, session_id: str, everywhere: bool) -> None:
     async with database.transaction(NO_TENANT, user_id) as tx:
-        ended = await tx.execute(delete(sessions).where(*_open(user_id, session_id)))
+        ended = await tx.execute(delete(sessions).where(*open_session(user_id, session_id)))
         if ended.rowcount and everywhere:
             await end_sessions(tx, user_id)
 
@@ -74,11 +70,6 @@ async def sign_out(database: Database, user_id: str, session_id: str, everywhere
 async def end_sessions(tx: Transaction, user_id: str, but: str | None = None) -> None:
     others = sessions.c.id.is_distinct_from(but)
     await tx.execute(delete(sessions).where(sessions.c.user_id == user_id, others))
-
-
-def _open(user_id: str, session_id: str) -> tuple[ColumnElement[bool], ...]:
-    own = sessions.c
-    return own.user_id == user_id, own.id == session_id, own.expires_at > func.now()
 
 
 async def _choose(

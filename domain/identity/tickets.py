@@ -8,7 +8,6 @@ from jose import jwt
 
 from domain.errors import Unauthenticated
 from domain.identity.keys import find_key_holder
-from domain.identity.sessions import is_open
 from domain.identity.tokens import Audience, Claims, Tokens
 from domain.tenancy.members import Member, find_member
 from models.database import Database
@@ -37,7 +36,7 @@ async def ticket_holder(database: Database, ticket: Claims) -> Member:
         if "key" in claims:
             member = await find_key_holder(tx, claims["key"])
         elif session_id:
-            member = await find_member(tx, user_id, is_open(user_id, session_id))
+            member = await find_member(tx, user_id, session_id)
         else:
             member = await find_member(tx, user_id) if time.time() < claims["until"] else None
     if member is None:

@@ -1,8 +1,10 @@
 """Spine's own JSON web tokens. One proves who is calling; rights come from the membership, live."""
 
+import time
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -54,18 +56,21 @@ class Tokens:
 
     def read(self, token: str, audience: Audience = Audience.ACCESS) -> Claims:
         try:
-            claims = jwt.decode(
-                token,
-                self.secret,
-                algorithms=[_ALGORITHM],
-                audience=audience.value,
-                options={"require_exp": True, "require_aud": True, "require_sub": True},
-            )
-            return Claims(UUID(str(claims.get("tenant"))), claims["sub"], claims.get("sid"), claims)
+            claims = _verified(token, self.secret, audience)
         except ExpiredSignatureError as error:
             raise Unauthenticated("the token has expired") from error
         except MALFORMED as error:
             raise Unauthenticated("the token is not valid") from error
+        if claims.all["exp"] < int(time.time()):  # since it was verified
+            raise Unauthenticated("the token has expired")
+        return claims
+
+
+@lru_cache(4_096)
+def _verified(token: str, secret: str, audience: Audience) -> Claims:
+    required = {"require_exp": True, "require_aud": True, "require_sub": True}
+    claims = jwt.decode(token, secret, [_ALGORITHM], audience=audience.value, options=required)
+    return Claims(UUID(str(claims.get("tenant"))), claims["sub"], claims.get("sid"), claims)
 
 
 def names_an_issuer(token: str) -> bool:

@@ -59,7 +59,9 @@ async def _write_table(
 
     name, count, digest = f"tables/{table.name}.jsonl", 0, sha256()
     with archive.open(name, "w", force_zip64=True) as file:
-        async with tx.connection.stream_scalars(lines, execution_options=at_once) as result:
+        async with (await tx.connection()).stream_scalars(
+            lines, execution_options=at_once
+        ) as result:
             async for some in result.partitions():
                 content = "".join(f"{line}\n" for line in some).encode()
                 file.write(content)

@@ -52,7 +52,7 @@ async def _past_the_door(owner: Database, tenant_id: UUID) -> AsyncIterator[Tran
     """`Database.transaction` does not enter a tenant that has been shut."""
     async with owner.engine.begin() as connection:
         await connection.execute(select(func.set_config(TENANT_SETTING, str(tenant_id), true())))
-        yield Transaction(connection, tenant_id)
+        yield Transaction(owner.engine, tenant_id, begun=connection)
 
 
 async def _shut(owner: Database, tenant_id: UUID) -> None:

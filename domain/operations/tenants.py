@@ -120,6 +120,6 @@ async def resume(owner: Database, named: str) -> Summary:
             update(tenants).filter_by(id=tx.tenant_id).where(tenants.c.suspended_at.is_not(None))
         )
         if (await tx.execute(suspended.values(suspended_at=None, suspension_reason=None))).rowcount:
-            await open_logins(tx.connection, tx.tenant_id)
+            await open_logins(await tx.connection(), tx.tenant_id)
             audit.record(tx, audit.OPERATOR, "tenant.resume", None, {})
     return await find_tenant(owner, named)

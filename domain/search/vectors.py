@@ -57,5 +57,6 @@ async def store_vectors(
         .values(model=model_key, vector=numbers, signature=signature_of(numbers))
     )
     if ids:
-        await tx.connection.execute(storing, [{"excerpt": k, "numbers": vectors[k]} for k in ids])
+        connection = await tx.connection()
+        await connection.execute(storing, [{"excerpt": k, "numbers": vectors[k]} for k in ids])
     return len(ids)

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import any_, bindparam, select
 
 from domain.store.entity import Entity
 from domain.tenancy.visibility import EVERYTHING, Visibility
 from models.base import AnySelect, valid
 from models.bulk import among_given, select_given
 from models.database import Transaction
+from models.reads import Read, few
 from models.spine import entities
 
 ENTITY_COLUMNS = entities.c[Entity._fields]
@@ -34,13 +35,8 @@ async def load_entities(
     type_: str | None = None,
 ) -> dict[str, Entity]:
     """Removed and merged ones too."""
-    statement = _by_id(is_current=as_of is None)
-    if visibility is not EVERYTHING:
-        statement = statement.where(visibility.of_entity(entities))
-    if type_ is not None:
-        statement = statement.where(entities.c.type == type_)
-    rows = await select_given(tx, statement, ids, as_of=as_of)
-    return {row.id: entity_from(row, visibility) for row in rows}
+    rows = await select_given(tx, _by_id(visibility, as_of is None, type_), ids, as_of=as_of)
+    return {row[0]: entity_from(row, visibility) for row in rows}
 
 
 async def load_survivors(
@@ -49,11 +45,19 @@ async def load_survivors(
     """What each id leads to: the entity itself, or the one that it was merged into."""
     found = await load_entities(tx, visibility, ids, as_of)
     merged = {key: one.merged_into for key, one in found.items() if one.merged_into}
+    if not merged:
+        return found
     survivors = await load_entities(tx, visibility, set(merged.values()), as_of)
     return found | {key: survivors[survivor] for key, survivor in merged.items()}
 
 
-@cache
-def _by_id(*, is_current: bool) -> AnySelect:
+@lru_cache(512)
+def _by_id(visibility: Visibility, is_current: bool, type_: str | None) -> AnySelect | Read:
     as_of = None if is_current else bindparam("as_of", type_=entities.c.valid_at.type)
-    return select(*ENTITY_COLUMNS).where(valid(entities, as_of), among_given(entities.c.id))
+    statement = select(*ENTITY_COLUMNS).where(valid(entities, as_of))
+    if type_ is not None:
+        statement = statement.where(entities.c.type == type_)
+    if visibility is EVERYTHING:  # the pipeline's, which asks for thousands
+        return statement.where(among_given(entities.c.id))
+    is_wanted = entities.c.id == any_(few("given"))
+    return Read(statement.where(is_wanted, visibility.of_entity(entities)))

@@ -47,7 +47,7 @@ async def export_csv(
     if after is None:
         header = ["id", *columns, "spine_id", "spine_type", "spine_source"]
         text = BYTE_ORDER_MARK + csv_text([header]) + text
-    return CsvPart(text, columns, page.cursors[-1] if page.has_next else None)
+    return CsvPart(text, columns, page.cursor(-1) if page.has_next else None)
 
 
 async def _types_in(tx: Transaction, listing: Listing[Entity]) -> Sequence[str]:

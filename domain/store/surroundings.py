@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import any_, cast, func, select, true, union_all
 
-from domain.paging import EACH_PARENT, Listing, Ordering, parents
+from domain.paging import EACH_PARENT, PARENTS, Listing, Ordering
 from domain.store.entity import Entity
 from domain.store.lists import EntityFilter, EntityOrder, list_entities, neighbours_of
 from domain.tenancy.visibility import Visibility
@@ -38,9 +38,9 @@ async def count_related(
     """For each entity, by type."""
     related = list_related(visibility, None, EntityOrder.NAME, as_of).statement
     counts = related.with_only_columns(entities.c.type, func.count()).group_by("type").lateral()
-    statement = select(EACH_PARENT, counts).select_from(parents(entity_ids).join(counts, true()))
+    statement = select(EACH_PARENT, counts).select_from(PARENTS.join(counts, true()))
     found: defaultdict[str, dict[str, int]] = defaultdict(dict)
-    for entity_id, type_, count in await tx.all(statement):
+    for entity_id, type_, count in await tx.all(statement, parent_ids=list(entity_ids)):
         found[entity_id][type_] = count
     return found
 

@@ -3,10 +3,13 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from threading import Lock
 from typing import NamedTuple
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, bindparam, func, select
+import orjson
+from cachetools import LRUCache, cached
+from sqlalchemy import ColumnElement, bindparam, exists, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from domain.errors import Forbidden, Invalid
@@ -19,7 +22,8 @@ from domain.tenancy.visibility import Visibility, check_hideable
 from models.base import AnyRow
 from models.bulk import select_among
 from models.database import Transaction
-from models.tenancy import memberships, tenants
+from models.reads import Read
+from models.tenancy import memberships, open_session, tenants
 
 IS_MEMBER = memberships.c.removed_at.is_(None)
 
@@ -82,21 +86,33 @@ _MEMBER = (
     .where(memberships.c.tenant_id == bindparam("tenant"), IS_MEMBER)
     .where(memberships.c.user_id == bindparam("user"))
 )
+_IS_OPEN = exists().where(*open_session(bindparam("user"), bindparam("session")))
+_READ_MEMBER, _READ_IN_SESSION = Read(_MEMBER), Read(_MEMBER.where(_IS_OPEN))
 
 
 async def find_member(
-    tx: Transaction, user_id: str, *provided: ColumnElement[bool]
+    tx: Transaction, user_id: str, session_id: str | None = None
 ) -> Member | None:
-    """Every credential leads here, so this is where a suspended tenant's are refused."""
-    statement = _MEMBER.where(*provided) if provided else _MEMBER
-    row = await tx.first(statement, tenant=tx.tenant_id, user=user_id)
+    """Every credential leads here, so this is where a suspended tenant's are refused.
+
+    With a session, only while that is open. The transaction must then be its user's.
+    """
+    statement = _READ_IN_SESSION if session_id else _READ_MEMBER
+    row = await tx.first(statement, tenant=tx.tenant_id, user=user_id, session=session_id)
     if row is None:
         return None
+    member = _member_from(row)
+    member.tenant.require_active()
+    return member
+
+
+# The row is read each time. Only the work of making sense of the same one again is saved.
+@cached(LRUCache(4_096), key=lambda row: orjson.dumps(tuple(row), default=str), lock=Lock())
+def _member_from(row: AnyRow) -> Member:
     tenant, own = tenant_from(row, "tenant_"), _from_row(row)
-    tenant.require_active()
     schema = tenant.schema
     hidden, abilities = own.grant.hidden_in(schema), ABILITIES_OF[own.grant.role]
-    visibility = Visibility(hidden, user_id, schema, own.email, Ability.REVIEW in abilities)
+    visibility = Visibility(hidden, own.user_id, schema, own.email, Ability.REVIEW in abilities)
     return Member(tenant, own, visibility, abilities)
 
 

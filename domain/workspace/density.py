@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from sqlalchemy import func, select
 
-from domain.paging import EACH_PARENT, parents
+from domain.paging import EACH_PARENT, PARENTS
 from domain.registry.model import EntityType
 from domain.registry.modules import Module, modules_of
 from domain.tenancy.visibility import Visibility
@@ -96,5 +96,5 @@ async def count_up_to(
         .subquery()
     )
     counting = select(func.count()).select_from(some).scalar_subquery()
-    rows = await tx.all(select(EACH_PARENT, counting).select_from(parents(types)))
+    rows = await tx.all(select(EACH_PARENT, counting).select_from(PARENTS), parent_ids=list(types))
     return {row[0]: row[1] for row in rows}

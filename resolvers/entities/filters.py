@@ -1,6 +1,5 @@
 """How callers narrow and order lists of entities."""
 
-from dataclasses import replace
 from datetime import datetime
 
 import strawberry
@@ -59,5 +58,6 @@ class EntityFilter:
     as_of: datetime | None = option("As Spine knew them at this time, and not now.")
 
     def wanted(self) -> lists.EntityFilter:
-        where = [Condition(**vars(one)) for one in self.where or ()]
-        return replace(lists.EntityFilter(**vars(self)), where=where)
+        given = {name: tuple(one) if type(one) is list else one for name, one in vars(self).items()}
+        where = tuple(Condition(**vars(one)) for one in self.where or ())
+        return lists.EntityFilter(**given | {"where": where})

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import strawberry
 
+from domain.paging import kept
 from domain.store import exporting, lists
 from domain.store.lists import EntityOrder
 from resolvers.connections import After, Connection, First
@@ -47,8 +48,9 @@ class EntityQueries:
         after: After = None,
     ) -> Connection[Entity]:
         wanted = (filter or EntityFilter()).wanted()
-        order = _order(order_by, order_by_field)
-        listing = lists.list_entities(info.context.visibility, wanted, order)
+        asked = info.context.visibility, wanted, _order(order_by, order_by_field)
+        # A condition may be about today, so its statement cannot be kept.
+        listing = lists.list_entities(*asked) if wanted.where else kept(lists.list_entities, *asked)
         wrap = partial(entity_object, as_of=wanted.as_of)
         return await Connection.of(info, listing, wrap, first, after)
 

@@ -1,8 +1,9 @@
 """Parsing and validating a document, with bounded work, and once for each text."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from copy import copy
 from dataclasses import dataclass
+from typing import Any
 
 from cachetools import LRUCache, cached
 from graphql import (
@@ -10,6 +11,7 @@ from graphql import (
     GraphQLError,
     GraphQLSchema,
     GraphQLSyntaxError,
+    OperationDefinitionNode,
     parse,
     specified_rules,
     validate,
@@ -20,6 +22,7 @@ from strawberry.schema.validation_rules.one_of import OneOfInputValidationRule
 
 from domain.errors import TooLarge
 from resolvers.limits.bounds import TooCostly, TooDeep, TooManyTokens
+from resolvers.limits.cost import measure
 
 _RULES = (*specified_rules, MaybeNullValidationRule, OneOfInputValidationRule)
 _MOST_ERRORS = 10  # each looks through the schema for what might have been meant
@@ -35,6 +38,19 @@ class Document:
     tree: DocumentNode
     size: int  # in tokens, or the like in memory
     _errors: Sequence[GraphQLError] | None = None
+    _measured: tuple[Hashable, tuple[int, int, int]] | None = None
+
+    def measure(
+        self, schema: GraphQLSchema, operation: OperationDefinitionNode, variables: dict[str, Any]
+    ) -> tuple[int, int, int]:
+        """Depth, aliases and cost. The last stands while only variables of text differ."""
+        if any(isinstance(value, dict | list) for value in variables.values()):
+            return measure(schema, self.tree, operation, variables)
+        sizes = [(name, v and "text" if isinstance(v, str) else v) for name, v in variables.items()]
+        key = (id(operation), *sizes)
+        if self._measured is None or self._measured[0] != key:
+            self._measured = key, measure(schema, self.tree, operation, variables)
+        return self._measured[1]
 
     def errors(self, schema: GraphQLSchema) -> list[GraphQLError]:
         """Copies, since each request marks its errors as its own."""

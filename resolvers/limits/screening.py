@@ -6,7 +6,6 @@ from strawberry.types import ExecutionContext
 from domain.errors import Invalid, SpineError
 from resolvers.context import Context
 from resolvers.limits.bounds import TooCostly, TooDeep, TooManyAliases
-from resolvers.limits.cost import measure
 from resolvers.limits.documents import read_document
 from resolvers.limits.rates import count_address, count_credential
 from resolvers.limits.variables import check_variables
@@ -58,7 +57,7 @@ async def _check(operation: ExecutionContext) -> list[GraphQLError]:
         await count_address(context)
     budget = limits.cost if any(needs) else limits.anonymous_cost
 
-    depth, aliases, cost = measure(schema, document.tree, chosen, variables)
+    depth, aliases, cost = document.measure(schema, chosen, variables)
     if depth > limits.depth:
         raise TooDeep(f"the operation is {depth} levels deep, and the limit is {limits.depth}")
     if aliases > limits.aliases:

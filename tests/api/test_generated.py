@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from tests.harness.everything import fill, read_lists
 from tests.harness.generated import Vocabulary, operations
 from tests.harness.operations import ROOT_FIELDS, id_places
+from tests.harness.short_cuts import check_short_cuts
 from tests.harness.workspace import Workspace
 
 EXAMPLES = int(os.environ.get("SPINE_TEST_EXAMPLES", "2"))
@@ -57,10 +58,11 @@ async def listen(workspace, operation, replies):
 
 
 @pytest.mark.slow
-async def test_generated_operations_meet_no_internal_error(acme):
+async def test_generated_operations_meet_no_internal_error_and_no_short_cut_shows(acme):
     """Subscriptions are opened first, so that the mutations give them events."""
     await fill(acme)
     await acme.colleague("second", role="member")
+    await acme.settled()
     vocabulary = Vocabulary(await read_lists(acme))
     replies, listeners, worked = [], [], set()
 
@@ -70,6 +72,8 @@ async def test_generated_operations_meet_no_internal_error(acme):
                 listeners.append(asyncio.create_task(listen(acme, operation, replies)))
                 continue
             reply = await acme.execute(operation)
+            if kind == "query":
+                await check_short_cuts(acme, operation)
             replies.append((operation, reply))
             if has_worked(reply):
                 worked.add(name)

@@ -2,10 +2,12 @@
 
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 from graphql import get_named_type, is_leaf_type, is_required_argument
 from sqlalchemy import Engine, event, insert
 
+from models import reads
 from models.outbox import outbox
 from resolvers.schema import schema
 from tests.harness.graphs import automation, graph, node
@@ -114,8 +116,14 @@ def count_statements():
         if "_api_" in connection.engine.url.username:
             statements.append(statement)
 
+    async def fetch_and_record(engine, sql, values, fetch=reads.fetch):
+        if "_api_" in engine.url.username:
+            statements.append(sql)
+        return await fetch(engine, sql, values)
+
     event.listen(Engine, "before_cursor_execute", record)
     try:
-        yield statements
+        with patch.object(reads, "fetch", fetch_and_record):
+            yield statements
     finally:
         event.remove(Engine, "before_cursor_execute", record)

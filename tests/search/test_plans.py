@@ -17,14 +17,14 @@ async def test_the_apis_role_searches_by_index_under_row_level_security(stack):
     async with Database(engine).transaction(uuid4()) as tx:
         await tx.execute(text("SET LOCAL enable_seqscan = off"))
         event.listen(
-            tx.connection.sync_connection,
+            tx.begun.sync_connection,
             "before_cursor_execute",
             lambda connection, cursor, *sent: statements.append(sent[:2]),
         )
         listing = await search(tx, Visibility(frozenset({"account.city"}), "sam"), "harbuor")
         await listing.page(tx, 20)
         for statement, parameters in statements[:4]:
-            lines = await tx.connection.exec_driver_sql(f"EXPLAIN {statement}", parameters)
+            lines = await tx.begun.exec_driver_sql(f"EXPLAIN {statement}", parameters)
             plans.append(lines.scalars().all())
     await engine.dispose()
 

@@ -233,7 +233,7 @@ async def test_statements_do_not_grow_with_the_entities(acme, globex, monkeypatc
     real, counts = evaluation.evaluate_signals, Counter()
 
     async def counted(tx, *arguments):
-        connection = tx.connection.sync_connection
+        connection = tx.begun.sync_connection
         event.listen(
             connection, "before_cursor_execute", record := lambda *_: counts.update([tx.tenant_id])
         )

@@ -1,0 +1,100 @@
+"""Plain reads that requests make again and again, in one round trip each.
+
+A transaction takes four, and SQLAlchemy's work around each costs more than PostgreSQL's. So such a
+statement is compiled once, names its own tenant, and goes straight to the driver.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, cast
+from uuid import UUID
+
+import asyncpg
+from sqlalchemy import ARRAY, ColumnElement, Dialect, Text, bindparam, select
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.asyncio import AsyncEngine
+from sqlalchemy.util import greenlet_spawn
+
+from models.base import TENANT_SETTING, USER_SETTING, AnyRow, AnySelect
+
+# Compiling costs more than a few ordinary runs, and many statements are never asked for again.
+ORDINARY_RUNS = 2
+
+# PostgreSQL tests a condition that names no column once, before it reads a row. Were that ever to
+# change, the policies would find no tenant and give no rows. Both settings end with the statement.
+_AS_TENANT = f"""SELECT * FROM ({{}}) AS wanted WHERE (
+  SELECT set_config('{TENANT_SETTING}', ${{}}, true) || set_config('{USER_SETTING}', ${{}}, true)
+) IS NOT NULL"""
+
+
+class _Row(asyncpg.Record):  # type: ignore[misc]
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+class _Compiled(NamedTuple):
+    sql: str
+    values: list[Any]  # for the driver
+    open_places: list[tuple[int, str, Callable[[Any], Any] | None]]  # of those that each run gives
+
+
+class Read:
+    """A SELECT that locks nothing, of columns whose types need no conversion after the driver's."""
+
+    def __init__(self, statement: AnySelect) -> None:
+        self.statement = statement
+        self.runs = 0
+        self._compiled: _Compiled | None = None
+
+    async def alone(
+        self, engine: AsyncEngine, tenant_id: UUID, user_id: str, bound: Mapping[str, Any]
+    ) -> list[AnyRow] | None:
+        """Its rows, outside any transaction. None if it is to be run in the ordinary way."""
+        self.runs += 1
+        if self.runs <= ORDINARY_RUNS:
+            return None
+        self._compiled = self._compiled or _compile(self.statement, bound, engine.dialect)
+        sql, values, open_places = self._compiled
+        values = [*values, str(tenant_id), user_id]
+        for place, name, convert in open_places:
+            values[place] = convert(bound[name]) if convert else bound[name]
+        return await fetch(engine, sql, values)
+
+
+def few(name: str) -> ColumnElement[Any]:
+    """A short list of ids. Its length is hidden from the planner, which then keeps one plan."""
+    return select(bindparam(name, type_=ARRAY(Text))).scalar_subquery().cast(ARRAY(Text))
+
+
+async def fetch(engine: AsyncEngine, sql: str, values: list[Any]) -> list[AnyRow] | None:
+    """None if the connection turns out to be lost."""
+    pooled = await engine.raw_connection()
+    driver = cast(asyncpg.Connection, pooled.driver_connection)
+    try:
+        return cast(list[AnyRow], await driver.fetch(sql, *values, record_class=_Row))
+    except (asyncpg.PostgresError, asyncpg.InterfaceError, OSError) as error:
+        if not driver.is_closed():
+            raise DBAPIError(sql, None, error) from error
+        await greenlet_spawn(pooled.invalidate)
+        return None
+    finally:
+        await greenlet_spawn(pooled.close)
+
+
+def _compile(statement: AnySelect, bound: Mapping[str, Any], dialect: Dialect) -> _Compiled:
+    compiled = statement.compile(dialect=dialect)
+    state = compiled.construct_expanded_state(bound)
+    converters = dict(state.processors)
+    for name, parameter in compiled.binds.items():
+        if convert := parameter.type.dialect_impl(dialect).bind_processor(dialect):
+            converters[name] = convert
+    values, open_places = [], []
+    for place, name in enumerate(state.positiontup or ()):
+        value, convert = state.parameters[name], converters.get(name)
+        values.append(convert(value) if convert else value)
+        if name in bound:
+            open_places.append((place, name, convert))
+    sql = _AS_TENANT.format(state.statement, len(values) + 1, len(values) + 2)
+    return _Compiled(sql, values, open_places)

@@ -1,0 +1,143 @@
+"""Generated operations are compared too, in test_generated.py."""
+
+import asyncio
+
+import pytest
+import strawberry
+from graphql import get_named_type, is_required_argument
+from sqlalchemy import Integer, bindparam, func, select, text
+from sqlalchemy.exc import DBAPIError
+
+from models import reads
+from models.database import NO_TENANT, Database, create_engine
+from models.reads import Read
+from models.roles import Role
+from models.spine import entities
+from resolvers.executor import Executor
+from tests.harness.everything import ROOTS, count_statements, fill, selection_of
+from tests.harness.short_cuts import check_short_cuts
+
+PAGE = """query($first: Int!, $after: String, $named: Boolean! = true) {
+  entities(filter: {types: "account"}, first: $first, after: $after) {
+    nodes { sourceId name @include(if: $named) } pageInfo { endCursor }
+  }
+}"""
+
+
+@strawberry.interface
+class Shape:
+    name: str
+
+
+@strawberry.type
+class Square(Shape):
+    side: int
+    corners: list[int | None] | None = None
+
+
+@strawberry.type
+class Circle(Shape):
+    @strawberry.field
+    def area(self) -> int:
+        return 3
+
+
+@strawberry.type
+class Drawing:
+    shapes: list[Shape | None]
+    square: Square | None = None
+
+
+@strawberry.type
+class Query:
+    drawing: Drawing
+
+
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        lambda: Drawing(shapes=[Square(name="a", side=1, corners=[1, None]), None]),
+        lambda: Drawing(shapes=[Square(name="a", side=1), Circle(name="needs a resolver")]),
+        lambda: Drawing(shapes=[Square(name=None, side=1), Square(name="b", side="two")]),
+        lambda: Drawing(shapes=[Square(name="a", side=2**40, corners="text"), ValueError("no")]),
+        lambda: Drawing(shapes=(Circle(name=name) for name in "ab"), square=Circle(name="c")),
+        lambda: Drawing(shapes=None),
+    ],
+)
+async def test_whatever_a_resolver_returns_gets_the_stock_executors_reply(drawing):
+    operation = """{ drawing {
+      shapes { __typename title: name ... on Square { side corners } ... on Circle { area } }
+      square { name }
+    } }"""
+
+    ours, stock = [
+        await strawberry.Schema(Query, types=[Square, Circle], **options).execute(
+            operation, root_value=Query(drawing=drawing())
+        )
+        for options in ({"execution_context_class": Executor}, {})
+    ]
+
+    assert (ours.data, repr(ours.errors)) == (stock.data, repr(stock.errors))
+
+
+@pytest.mark.slow
+async def test_every_field_reads_the_same_by_the_short_cuts(acme):
+    await fill(acme)
+    await acme.settled()
+    limited = await acme.colleague("kit", hidden=["account.arr", "contact", "role"])
+    whole = selection_of(get_named_type(ROOTS["entity360"].type), depth=2)
+    operations = [f"{{ entities {{ edges {{ cursor node {{ overview {{ {whole} }} }} }} }} }}"] + [
+        f"{{ {name} {{ {selection_of(get_named_type(field.type), depth=2)} }} }}"
+        for name, field in ROOTS.items()
+        if not any(map(is_required_argument, field.args.values()))
+    ]
+
+    for member in (acme, limited):
+        answers = [await check_short_cuts(member, operation) for operation in operations]
+        assert answers[0]["entities"]["edges"]
+
+
+async def test_a_kept_statement_follows_its_tenant_and_its_variables(acme, globex):
+    await acme.import_csv("account", "id,name", "a,Alder", "b,Birch", "c,Cedar")
+    await globex.import_csv("account", "id,name", "g,Ginkgo")
+
+    async def page(member, **variables):
+        return (await check_short_cuts(member, PAGE, **variables))["entities"]
+
+    first = await page(acme, first=1)
+    second = await page(acme, first=1, after=first["pageInfo"]["endCursor"])
+    third = await page(acme, first=1, after=second["pageInfo"]["endCursor"], named=False)
+    with count_statements() as statements:
+        await globex.query(PAGE, first=1)
+
+    assert second["nodes"] + third["nodes"] == [
+        {"sourceId": "b", "name": "Birch"},
+        {"sourceId": "c"},
+    ]
+    assert (await page(globex, first=1))["nodes"] == [{"sourceId": "g", "name": "Ginkgo"}]
+    assert len(statements) == 2  # the member, and the page
+
+
+async def test_a_read_leaves_its_connection_as_it_found_it(stack, acme, monkeypatch):
+    monkeypatch.setattr(reads, "ORDINARY_RUNS", 0)
+    await acme.import_csv("account", "id,name", "a,Alder")
+    engine = create_engine(stack.deployment.url_for(Role.API), pool_size=1)
+    names = Read(select(entities.c.name, func.pg_backend_pid().label("server")))
+    waiting = Read(select(func.pg_sleep(60 / bindparam("part", type_=Integer))))
+
+    async def read(statement, tenant_id=acme.tenant_id, **bound):
+        async with Database(engine).transaction(tenant_id) as tx:
+            return await tx.all(statement, **bound)
+
+    [row] = await read(names)
+    async with engine.connect() as connection:
+        assert await connection.scalar(text("SELECT count(*) FROM entities")) == 0
+    assert await read(names, NO_TENANT) == []
+    with pytest.raises(DBAPIError, match="division by zero"):
+        await read(waiting, part=0)
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(read(waiting, part=1), 0.1)
+    assert await read(names) == [row]
+    await acme.sql(select(func.pg_terminate_backend(row.server, 5_000)))
+    assert [one.name for one in await read(names)] == ["Alder"]
+    await engine.dispose()
