@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import orjson
 from cachetools import LRUCache
@@ -129,7 +129,7 @@ class Listing(Generic[T]):
             raise _not_a_cursor()
         try:
             return {
-                f"after_{name}": _reader_of(key.type.python_type).validate_python(value)
+                f"after_{name}": _reader_of(cast(Any, key.type).python_type).validate_python(value)
                 for (name, key), value in zip(self.ordering.labels.items(), values, strict=True)
             }
         except (ValueError, TypeError) as error:
@@ -174,7 +174,7 @@ def _paging_each(listing: Listing[Any], first: int, is_after: bool) -> AnySelect
 
 
 @cache
-def _reader_of(type_: type) -> TypeAdapter[Any]:
+def _reader_of(type_: Any) -> TypeAdapter[Any]:
     return TypeAdapter(type_)
 
 

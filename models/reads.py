@@ -4,7 +4,7 @@ A transaction takes four, and SQLAlchemy's work around each costs more than Post
 statement is compiled once, names its own tenant, and goes straight to the driver.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 from uuid import UUID
 
@@ -19,9 +19,10 @@ from models.base import TENANT_SETTING, USER_SETTING, AnyRow, AnySelect
 # Compiling costs more than a few ordinary runs, and many statements are never asked for again.
 ORDINARY_RUNS = 2
 
-# PostgreSQL tests a condition that names no column once, before it reads a row. Were that ever to
-# change, the policies would find no tenant and give no rows. Both settings end with the statement.
-_AS_TENANT = f"""SELECT * FROM ({{}}) AS wanted WHERE (
+# PostgreSQL tests a condition that names no column once, before it starts on the rows. OFFSET keeps
+# the statement's own conditions of that kind from joining it, and perhaps coming first. Both
+# settings end with the statement, and without them the policies give no rows.
+_AS_TENANT = f"""SELECT * FROM (SELECT * FROM ({{}}) AS wanted OFFSET 0) AS fenced WHERE (
   SELECT set_config('{TENANT_SETTING}', ${{}}, true) || set_config('{USER_SETTING}', ${{}}, true)
 ) IS NOT NULL"""
 
@@ -37,7 +38,7 @@ class _Row(asyncpg.Record):  # type: ignore[misc]
 class _Compiled(NamedTuple):
     sql: str
     values: list[Any]  # for the driver
-    open_places: list[tuple[int, str, Callable[[Any], Any] | None]]  # of those that each run gives
+    open_places: Sequence[tuple[int, str, Callable[[Any], Any] | None]]  # that each run fills
 
 
 class Read:

@@ -58,6 +58,7 @@ class EntityFilter:
     as_of: datetime | None = option("As Spine knew them at this time, and not now.")
 
     def wanted(self) -> lists.EntityFilter:
-        given = {name: tuple(one) if type(one) is list else one for name, one in vars(self).items()}
-        where = tuple(Condition(**vars(one)) for one in self.where or ())
-        return lists.EntityFilter(**given | {"where": where})
+        """With tuples for lists, so that it can be a key."""
+        given = vars(self) | {"where": [Condition(**vars(one)) for one in self.where or ()]}
+        given |= {name: tuple(one) for name, one in given.items() if isinstance(one, list)}
+        return lists.EntityFilter(**given)

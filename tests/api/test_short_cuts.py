@@ -5,7 +5,7 @@ import asyncio
 import pytest
 import strawberry
 from graphql import get_named_type, is_required_argument
-from sqlalchemy import Integer, bindparam, func, select, text
+from sqlalchemy import Integer, bindparam, exists, func, select, text
 from sqlalchemy.exc import DBAPIError
 
 from models import reads
@@ -122,7 +122,8 @@ async def test_a_read_leaves_its_connection_as_it_found_it(stack, acme, monkeypa
     monkeypatch.setattr(reads, "ORDINARY_RUNS", 0)
     await acme.import_csv("account", "id,name", "a,Alder")
     engine = create_engine(stack.deployment.url_for(Role.API), pool_size=1)
-    names = Read(select(entities.c.name, func.pg_backend_pid().label("server")))
+    names = select(entities.c.name, func.pg_backend_pid().label("server"))
+    names = Read(names.where(exists(select(entities.alias()))))  # which is also tested only once
     waiting = Read(select(func.pg_sleep(60 / bindparam("part", type_=Integer))))
 
     async def read(statement, tenant_id=acme.tenant_id, **bound):

@@ -1,6 +1,6 @@
 """Streams opened as a browser's `EventSource` opens them: with a URL, and no credential."""
 
-from calendar import timegm
+import time
 from contextlib import asynccontextmanager
 from unittest.mock import Mock
 
@@ -8,7 +8,7 @@ import pytest
 from httpx_sse import aconnect_sse
 from jose import jwt
 
-from domain.identity import tickets
+from domain.identity import tickets, tokens
 from tests.harness.workspace import Workspace
 from tests.identity.people import VIEWER, sign_up
 
@@ -62,7 +62,7 @@ async def test_a_stream_outlives_its_ticket_and_ends_with_its_session(acme, monk
 
     async with listening(person, ticket) as events:
         await anext(events)
-        monkeypatch.setattr(jwt, "timegm", lambda now: timegm(now) + 61)  # python-jose's clock
+        monkeypatch.setattr(tokens, "time", Mock(time=lambda: time.time() + 61))
         assert await status_with(person, ticket) == 401
         await person.mutate("signOut", refreshToken=f'"{person.refresh_token}"')
         [error] = (await anext(events)).json()["errors"]
