@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Many images set it, and then each process that a test starts compiles all of Spine again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test check check-clients check-console format schema release-schema bench pins
+.PHONY: install run test check check-alerts check-clients check-console format schema release-schema bench pins
 
 install: .venv/.installed
 
@@ -30,7 +30,7 @@ check: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest -q -n 3 --dist loadfile -m slow
-	@$(MAKE) --no-print-directory check-clients check-console
+	@$(MAKE) --no-print-directory check-alerts check-clients check-console
 
 HAS_NODE := $(and $(shell command -v node),$(shell command -v npm))
 HAS_CHROMIUM := $(or $(CHROMIUM),$(shell command -v chromium || command -v chromium-browser || command -v google-chrome))
@@ -62,6 +62,16 @@ endif
 console/node_modules/.checkers: console/package.json console/package-lock.json | install
 	cd console && npm install --no-save --include=dev --no-audit --no-fund
 	@touch $@
+
+ifneq ($(shell command -v promtool),)
+check-alerts:
+	promtool check config deploy/prometheus/prometheus.yml
+	promtool test rules deploy/prometheus/tests/*.yml
+else
+check-alerts:
+	@echo "The alert rules were not checked: that needs promtool, from Prometheus." >&2
+	@test -z "$$CI"
+endif
 
 format: install
 	$(BIN)/ruff check --fix-only .

@@ -67,7 +67,8 @@ def deployed(settings: Settings, say: Callable[[str], None]) -> Iterator[Deploym
         return
     with local_servers(Home(settings.home), say) as servers:
         urls = {"database_url": servers.database_url, "redis_url": servers.redis_url}
-        local = settings.model_copy(update={name: SecretStr(url) for name, url in urls.items()})
+        secrets = {name: SecretStr(url) for name, url in urls.items()}
+        local = settings.model_copy(update={"metrics_on_loopback": True, **secrets})
         yield Deployment(local, servers.children)
 
 

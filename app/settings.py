@@ -101,6 +101,9 @@ class Settings(BaseSettings):
     worker_threads: PositiveInt = 2
     retry_backoff_seconds: NonNegativeFloat = 2
     log_format: Literal["auto", "json", "text"] = "auto"
+    log_level: Literal["debug", "info", "warning"] = "info"
+    metrics_token: Annotated[SecretStr, Field(min_length=32)] | None = None
+    metrics_on_loopback: bool = False  # local servers turn it on
     demo_token: SecretStr | None = None  # `serve --demo` passes it to the API, for browsers
 
     url: str | None = None

@@ -1,7 +1,7 @@
 """The relay, the heartbeat, the sweeper and the scheduler. Any number of each may run at once."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 from typing import NoReturn
 from uuid import UUID
@@ -14,11 +14,14 @@ from domain.feeds.wakeups import Wakeups
 from domain.outbox import dispatch
 from domain.outbox.queue import RELAY_TOPIC, JobKind
 from domain.search.embedder import Embedder
+from domain.telemetry import heartbeats
+from domain.telemetry.counting import fold_counts
 
 RELAY_SECONDS = 0.5
 HEARTBEAT_SECONDS = 3
 SWEEP_SECONDS = 1
 SCHEDULE_SECONDS = 5
+FOLD_SECONDS = 10
 
 log = structlog.get_logger()
 
@@ -44,6 +47,29 @@ async def heartbeat(engine: AsyncEngine, leases: set[UUID]) -> NoReturn:
                 await dispatch.renew_leases(connection, held)
 
     await _repeat("heartbeat", beat, partial(asyncio.sleep, HEARTBEAT_SECONDS))
+
+
+async def report_for_duty(
+    engine: AsyncEngine, wakeups: Wakeups, duties: Collection[heartbeats.Duty]
+) -> NoReturn:
+    engine = engine.execution_options(isolation_level="AUTOCOMMIT")  # all workers share the rows
+
+    async def report() -> None:
+        await asyncio.wait_for(wakeups.redis.ping(), HEARTBEAT_SECONDS)  # or it is of no use
+        async with engine.begin() as connection:
+            await heartbeats.beat(connection, duties)
+
+    await _repeat("reporting for duty", report, partial(asyncio.sleep, HEARTBEAT_SECONDS))
+
+
+async def fold_metrics(engine: AsyncEngine) -> NoReturn:
+    engine = engine.execution_options(isolation_level="AUTOCOMMIT")
+
+    async def fold() -> None:
+        async with engine.begin() as connection:
+            await fold_counts(connection)
+
+    await _repeat("folding metrics", fold, partial(asyncio.sleep, FOLD_SECONDS))
 
 
 async def sweeper(engine: AsyncEngine) -> NoReturn:

@@ -76,7 +76,7 @@ class JobRunner(Middleware):
         try:
             state.loop.run(self._run(state, handler, tenant_id, job_id))
         except Exception as error:  # its lease will lapse, and the job will be sent again
-            log.warning("job interrupted", job_id=job_id, error=repr(error))
+            log.warning("job interrupted", tenant_id=str(tenant_id), job_id=job_id, error=error)
 
     async def _run(self, state: _ThreadState, handler: Handler, tenant_id: UUID, job: int) -> None:
         signer, backoff = self._settings.signer, self._settings.retry_backoff

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 import dramatiq
 
 from domain.feeds.wakeups import Wakeups
+from domain.telemetry.heartbeats import Duty
 from jobs import dispatcher
 from jobs.actors import create_broker
 from jobs.runner import JobRunner, WorkerSettings
@@ -31,9 +32,12 @@ async def running_worker(
             dispatcher.relay(engine, broker, wakeups),
             dispatcher.sweeper(engine),
             dispatcher.scheduler(engine),
+            dispatcher.fold_metrics(engine),
         )
     if actors:
         loops.append(dispatcher.catch_up(engine, settings.embedder))
+    if duties := [Duty.RELAY] * relay + [Duty.ACTORS] * actors:
+        loops.append(dispatcher.report_for_duty(engine, wakeups, duties))
     async with AsyncExitStack() as stack:
         stack.push_async_callback(engine.dispose)
         await stack.enter_async_context(wakeups.listening())

@@ -1,19 +1,26 @@
 """Brings a database to the newest revision, in one transaction."""
 
 from collections.abc import Mapping
+from functools import cache
 
 from alembic import command
 from alembic.config import Config
+from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection, func, select, text
 
 from models.database import create_engine
 from models.roles import Role, create_login
 
 
-def alembic_config(connection: Connection) -> Config:
+def alembic_config(connection: Connection | None) -> Config:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "migrations:")
     return config
+
+
+@cache
+def newest_revision() -> str | None:
+    return ScriptDirectory.from_config(alembic_config(None)).get_current_head()
 
 
 async def migrate(owner_url: str | URL, logins: Mapping[Role, URL]) -> None:

@@ -65,6 +65,7 @@ class LastStep(IntEnum):
     AUDIT = 1
     FEEDS = 2
     SCHEDULES = 3
+    REPORTS = 4  # which write nothing
 
 
 class Transaction:

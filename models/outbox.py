@@ -18,7 +18,9 @@ outbox = tenant_table(
     required("attempts", Integer, server_default="0"),
     Column("lease", Uuid),
     Column("lease_expires_at", Moment),
+    Column("progressed_at", Moment),  # when it was claimed, or began a stage, or committed a part
     Column("last_error", Text),
+    Column("traceparent", Text),  # of the request, or the scheduled job, that led to it
     Index(
         "outbox_one_running",
         "tenant_id",

@@ -36,6 +36,15 @@ syncs = tenant_table(
     Index("syncs_by_connector", "tenant_id", "connector_id", "submitted_at", "id"),
     Index("syncs_by_scan", "tenant_id", "connector_id", "scanned_at"),
     Index("syncs_unfinished", "tenant_id", postgresql_where=text("finished_at IS NULL")),
+    Index(
+        "syncs_good",
+        "tenant_id",
+        "connector_id",
+        "scanned_at",
+        postgresql_where=text(
+            "status = 'COMPLETED' AND content_hash <> '' AND rolled_back_by IS NULL"
+        ),
+    ),
     Index("syncs_by_write", "tenant_id", "written_at"),
 )
 

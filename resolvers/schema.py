@@ -67,6 +67,7 @@ from resolvers.signal_triage import SignalMutations
 from resolvers.signals import SignalQueries, SignalSubscriptions
 from resolvers.situations import SituationQueries
 from resolvers.support import SupportMutations, SupportQueries
+from resolvers.syncs.health import HealthQueries
 from resolvers.syncs.recovery import RecoveryMutations, RecoveryQueries
 from resolvers.syncs.sync import SyncQueries, SyncSubscriptions
 from resolvers.triage import TriageMutations
@@ -97,6 +98,7 @@ class Query(
     DefinitionQueries,
     MergeQueries,
     SyncQueries,
+    HealthQueries,
     QuarantineQueries,
     FileQueries,
     PathQueries,

@@ -16,7 +16,9 @@ gc.freeze()  # what was imported stays, so no collection need look at it again
 # By default it would draw each logged fault with its source and variables, which takes seconds.
 *steps, _ = structlog.get_config()["processors"]
 plainly = structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)
-structlog.configure(processors=[*steps, plainly])
+# A line for each sync would mix with what commands print.
+warnings = structlog.make_filtering_bound_logger("warning")
+structlog.configure(processors=[*steps, plainly], wrapper_class=warnings)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -14,6 +14,7 @@ from app.language import language_model_of, model_rate_of
 from app.local.children import stopping_on_signals
 from app.logs import configure_logging
 from app.settings import Settings
+from app.traces import exporting_traces
 from domain.evidence.sealing import Signer
 from domain.search.embedder import Embedder
 from jobs.runner import WorkerSettings
@@ -28,7 +29,7 @@ def run_api(settings: Settings, host: str, port: int) -> None:
 
     from app.web.application import create_app
 
-    with _prepared(settings, Role.API) as deployment:
+    with _prepared(settings, "spine-api", Role.API) as deployment:
         uvicorn.run(
             create_app(deployment),
             host=host,
@@ -50,7 +51,7 @@ def run_worker(settings: Settings, *, relay: bool, actors: bool) -> None:
         async with running_worker(worker_settings(deployment), relay=relay, actors=actors):
             await stop.wait()
 
-    with _prepared(settings, Role.PIPELINE, Role.DISPATCHER) as deployment:
+    with _prepared(settings, "spine-worker", Role.PIPELINE, Role.DISPATCHER) as deployment:
         asyncio.run(work(deployment))
 
 
@@ -71,9 +72,9 @@ def worker_settings(deployment: Deployment) -> WorkerSettings:
 
 
 @contextmanager
-def _prepared(settings: Settings, *roles: Role) -> Iterator[Deployment]:
-    configure_logging(settings.log_format)
-    with stopping_on_signals(), deployed(settings, say) as deployment:
+def _prepared(settings: Settings, service: str, *roles: Role) -> Iterator[Deployment]:
+    configure_logging(settings.log_format, settings.log_level)
+    with stopping_on_signals(), exporting_traces(service), deployed(settings, say) as deployment:
         if deployment.children:
             migrate_database(deployment)
         for role in roles:

@@ -68,11 +68,13 @@ def _free(port: int) -> int:
 
 
 def _api(deployment: Deployment, port: int, demo_token: str | None) -> Child:
-    billing = deployment.settings.billing_secret
+    billing, metrics = deployment.settings.billing_secret, deployment.settings.metrics_token
     secrets = {
         "jwt_secret": deployment.settings.secret("jwt_secret"),
         "billing_secret": billing.get_secret_value() if billing else None,
         "demo_token": demo_token,
+        "metrics_token": metrics.get_secret_value() if metrics else None,
+        "metrics_on_loopback": str(deployment.settings.metrics_on_loopback),
     }
     for name, value in os.environ.items():
         if name.upper().startswith("SPINE_PROVIDERS__"):
@@ -98,6 +100,8 @@ def _child(
         "redis_url": deployment.redis_url,
         "encryption_secret": settings.secret("encryption_secret"),
         "retired_encryption_secret": retired.get_secret_value() if retired else None,
+        # A line for each sync would bury the welcome.
+        "log_level": settings.log_level if "log_level" in settings.model_fields_set else "warning",
         **secrets,
     }
     for role in roles:

@@ -8,8 +8,6 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
-from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
@@ -24,6 +22,9 @@ from app.web.body_limit import BodyLimit
 from app.web.console import console_routes
 from app.web.gate import Gate
 from app.web.graphql_view import GraphQLView
+from app.web.measuring import Measuring, flushing
+from app.web.metrics import metrics_route
+from app.web.probes import probe_routes
 from app.web.reply_headers import ReplyHeaders
 from app.web.responses import error_response
 from domain.errors import SpineError
@@ -33,6 +34,7 @@ from domain.feeds.wakeups import Wakeups
 from domain.identity.tokens import Tokens
 from domain.search.embedder import Embedder
 from domain.sources.upload import Limits
+from domain.telemetry.counting import Buffer
 from domain.throttle import Rate, Throttle
 from models.database import Database, create_engine
 from models.roles import Role
@@ -61,7 +63,8 @@ def create_app(deployment: Deployment) -> Starlette:
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[dict[str, Any]]:
         database = Database(engine, wakeups.announce)
-        async with wakeups.listening(), agents.requests.run():
+        timings = Buffer(database)
+        async with wakeups.listening(), agents.requests.run(), flushing(timings):
             services = Services(
                 database=database,
                 wakeups=wakeups,
@@ -84,7 +87,7 @@ def create_app(deployment: Deployment) -> Starlette:
                 tool_operations=tool_operations(),
             )
             with embedder.loading():
-                yield {"services": services, "limits": limits}
+                yield {"services": services, "limits": limits, "timings": timings}
         await engine.dispose()
 
     demo_token = settings.demo_token.get_secret_value() if settings.demo_token else None
@@ -92,7 +95,6 @@ def create_app(deployment: Deployment) -> Starlette:
     return Starlette(
         routes=[
             *console_routes(),
-            Route("/health", _health),
             Route("/graphql", graphql),
             WebSocketRoute("/graphql", graphql),
             Route(mcp.PATH, agents),
@@ -111,6 +113,8 @@ def create_app(deployment: Deployment) -> Starlette:
             *billing.billing_routes(settings),
             Route("/sse/signals", streams.signal_stream),
             Route("/sse/hitl", streams.hitl_stream),
+            *probe_routes(),
+            metrics_route(settings),
         ],
         middleware=_middleware(settings),
         exception_handlers=dict.fromkeys((SpineError, HTTPException), error_response),
@@ -131,6 +135,7 @@ def _middleware(settings: Settings) -> list[Middleware]:
             allow_headers=("*",),
             expose_headers=("X-Request-Id", "Retry-After", "Content-Disposition"),
         ),
+        Middleware(Measuring),
         Middleware(Gate),
         Middleware(
             BodyLimit,
@@ -150,7 +155,3 @@ def _operation_limits(settings: Settings) -> OperationLimits:
         variable_values=settings.max_variable_values,
         variable_nesting=settings.max_nesting,
     )
-
-
-async def _health(request: Request) -> Response:
-    return JSONResponse({"status": "ok"})

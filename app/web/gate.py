@@ -17,7 +17,7 @@ class Gate:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or _is_free(scope["path"]):
+        if scope["type"] == "lifespan" or is_free(scope["path"]):
             await self._app(scope, receive, send)
             return
         request, has_answered = HTTPConnection(scope), False
@@ -41,9 +41,9 @@ class Gate:
             await error_response(request, error)(scope, receive, send)
 
 
-def _is_free(path: str) -> bool:
+def is_free(path: str) -> bool:
     """A probe is never refused, and one page has more files than a stranger has requests."""
-    return path == "/health" or path.startswith(f"{console.ASSETS}/")
+    return path in ("/health", "/ready", "/metrics") or path.startswith(f"{console.ASSETS}/")
 
 
 def _context_for(request: HTTPConnection) -> Context:

@@ -60,6 +60,7 @@ class GraphQLView(GraphQL[Context, None]):
         document = _readable(context, asked.query)
         chosen = document and get_operation_ast(document, asked.operation_name)
         kind = chosen.operation if chosen else None
+        request.state.operation = kind and kind.value  # for `Measuring`
         if kind is OperationType.MUTATION and request.method != "POST":
             raise HTTPException(405, "send a mutation with POST", {"Allow": "POST"})
         if document and any(needs_in(schema._schema, document, asked.operation_name)):

@@ -1,10 +1,8 @@
 """The two doors for data: a graph, or files."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import fields, replace
 from typing import Any
-from uuid import uuid4
 
 from pydantic import BaseModel, ConfigDict, Json, ValidationError
 from pydantic.alias_generators import to_camel
@@ -30,8 +28,6 @@ from domain.sources.records.choices import ColumnChoices, InDoubt
 from domain.sources.scan import ScanMode
 from domain.sources.upload import Limits, Upload
 from domain.tenancy.roles import Ability
-
-_TRACE_PARENT = re.compile(r"[0-9a-f]{2}-([0-9a-f]{32})-")
 
 
 class _ImportForm(BaseModel):
@@ -60,7 +56,7 @@ async def ingest_graph(request: Request) -> Response:
     await check_entitlement(context, [submission])
     async with context.transaction() as tx:
         await admit_submissions(tx, [submission])
-        sync, is_new = await submit(tx, submission, context.member.user_id, _trace_id(request))
+        sync, is_new = await submit(tx, submission, context.member.user_id)
     return JSONResponse(_receipt(sync), 202 if is_new else 200)
 
 
@@ -88,8 +84,7 @@ async def import_files(request: Request) -> Response:
     await check_entitlement(context, submissions)
     async with context.transaction() as tx:
         await admit_submissions(tx, submissions)
-        user_id, trace_id = context.member.user_id, _trace_id(request)
-        syncs = [(await submit(tx, one, user_id, trace_id))[0] for one in submissions]
+        syncs = [(await submit(tx, one, context.member.user_id))[0] for one in submissions]
         for one in submissions:
             await remember(tx, one, context.member)
     return JSONResponse(body | {"syncs": list(map(_receipt, syncs))}, 202)
@@ -126,11 +121,6 @@ def _refusal(refusal: Refusal) -> dict[str, Any]:
         for one in (error.questions if isinstance(error, InDoubt) else ())
     ]
     return {"file": file, "code": error.code, "message": str(error), "questions": questions}
-
-
-def _trace_id(request: Request) -> str:
-    parent = _TRACE_PARENT.match(request.headers.get("traceparent", ""))
-    return parent[1] if parent else uuid4().hex
 
 
 def _receipt(sync: Sync) -> dict[str, Any]:

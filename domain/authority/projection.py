@@ -14,6 +14,8 @@ from domain.store.entity import Entity
 from domain.store.graph import Graph
 from domain.store.plan import Plan
 from domain.store.versions import Stamp, begin, expire
+from domain.telemetry.counting import count
+from domain.telemetry.metrics import PATHS_CREATED, PATHS_REMOVED
 from domain.tenancy.visibility import EVERYTHING
 from models.database import Transaction
 from models.spine import chains, paths
@@ -74,6 +76,8 @@ async def write_paths(tx: Transaction, stamp: Stamp, changes: PathChanges) -> No
     await begin(tx, stamp, paths, STORED_FIELDS, begun)
     await expire(tx, stamp, chains, ("id",), ((key,) for key in changes.chains))
     await begin(tx, stamp, chains, Chain._fields, filter(None, changes.chains.values()))
+    gained = len(changes.created) + len(changes.restored)
+    await count(tx, PATHS_CREATED.of(gained) | PATHS_REMOVED.of(len(changes.removed)))
 
 
 async def _plan_chains(

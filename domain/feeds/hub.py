@@ -89,7 +89,7 @@ class FeedHub:
                 try:
                     more = await self._advance(tenant_id, feed, tail)
                 except Exception as error:  # subscribers outlast a restart of PostgreSQL
-                    log.warning("feed not read", tenant_id=str(tenant_id), error=repr(error))
+                    log.warning("feed not read", tenant_id=str(tenant_id), error=error)
                     more = False
                 if not more:
                     await alarm.wait()

@@ -1,8 +1,9 @@
 """Doing a job exactly once, however often its message arrives and whoever dies on the way."""
 
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 from uuid import UUID, uuid4
@@ -11,6 +12,8 @@ from sqlalchemy import Delete, Update, bindparam, delete, func, select, update
 from sqlalchemy.exc import IntegrityError
 
 from domain.outbox.queue import RELAY_TOPIC, Job, JobKind, JobState, has_its_turn
+from domain.telemetry.counting import count
+from domain.telemetry.metrics import JOB_DURATION
 from models.database import Database, Transaction
 from models.outbox import outbox
 from models.syncs import syncs
@@ -20,7 +23,8 @@ RETRIES = 5
 
 _TRY_LOCK = select(func.pg_try_advisory_xact_lock(func.hashtextextended(bindparam("name"), 0)))
 _HELD = update(outbox).where(outbox.c.id == bindparam("job"), outbox.c.lease == bindparam("held"))
-_RENEW = _HELD.values(lease_expires_at=func.clock_timestamp() + LEASE)
+NOTE_PROGRESS = _HELD.values(progressed_at=func.clock_timestamp())
+_RENEW = NOTE_PROGRESS.values(lease_expires_at=func.clock_timestamp() + LEASE)
 _END = delete(outbox).where(outbox.c.id == bindparam("job"), outbox.c.lease == bindparam("held"))
 _PENDING = update(outbox).where(outbox.c.id == bindparam("job"), outbox.c.state == JobState.PENDING)
 _OF_ITS_SYNC = [
@@ -34,6 +38,7 @@ _CLAIM = (
         attempts=outbox.c.attempts + 1,
         lease=bindparam("held"),
         lease_expires_at=func.now() + LEASE,
+        progressed_at=func.now(),
     )
     .returning(outbox, *_OF_ITS_SYNC)
 )
@@ -54,7 +59,9 @@ class Claim:
     database: Database
     job: Job
     connector_id: str | None  # of its sync, if it has one
-    trace_id: str | None
+    trace_id: str | None  # likewise
+    traceparent: str | None
+    claimed_at: float = field(default_factory=time.monotonic)
 
     @asynccontextmanager
     async def transaction(self, *, ends_job: bool = True) -> AsyncIterator[Transaction]:
@@ -65,6 +72,7 @@ class Claim:
             yield tx
             await self._change(tx, _END if ends_job else _RENEW)
             if ends_job:
+                await count(tx, JOB_DURATION.of(time.monotonic() - self.claimed_at, self.job.kind))
                 tx.wake(RELAY_TOPIC)
 
     async def retry(self, tx: Transaction, error: str, backoff: timedelta) -> None:
@@ -102,4 +110,4 @@ async def claim_job(database: Database, tenant_id: UUID, job_id: int) -> Claim |
         return None
     kind = JobKind(row.kind)
     job = Job(tenant_id, job_id, kind, row.subject, row.lane, row.queued_at, row.attempts, lease)
-    return Claim(database, job, row.connector_id, row.trace_id)
+    return Claim(database, job, row.connector_id, row.trace_id, row.traceparent)

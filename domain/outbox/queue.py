@@ -7,6 +7,7 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, exists, func, insert
 
+from domain.telemetry.tracing import current_traceparent
 from models.database import Transaction
 from models.outbox import outbox
 
@@ -76,16 +77,16 @@ async def enqueue(
     after: timedelta = timedelta(0),
 ) -> None:
     job = {"kind": kind, "lock": kind.lock, "subject": subject, "lane": lane}
-    await tx.execute(insert(outbox).values(run_at=func.clock_timestamp() + after, **job))
+    run_at, traceparent = func.clock_timestamp() + after, current_traceparent()
+    await tx.execute(insert(outbox).values(run_at=run_at, traceparent=traceparent, **job))
     tx.wake(RELAY_TOPIC)
 
 
 async def enqueue_next(tx: Transaction, job: Job, kind: JobKind) -> None:
     """Continue a job's work, keeping its place in its lane."""
+    kept = {"subject": job.subject, "lane": job.lane, "queued_at": job.queued_at}
     await tx.execute(
-        insert(outbox).values(
-            kind=kind, lock=kind.lock, subject=job.subject, lane=job.lane, queued_at=job.queued_at
-        )
+        insert(outbox).values(kind=kind, lock=kind.lock, traceparent=current_traceparent(), **kept)
     )
     tx.wake(RELAY_TOPIC)
 

@@ -6,9 +6,10 @@ from domain.audit.log import SYSTEM
 from domain.authority.projection import BUILDER_VERSION, plan_paths, write_paths
 from domain.outbox.queue import JobKind
 from domain.pipeline.checkpoints import Stage
+from domain.pipeline.finishing import finish_sync
 from domain.pipeline.requests import Request, start_request
 from domain.pipeline.safety.holds import held_subjects
-from domain.pipeline.syncs import SyncStatus, finish_sync
+from domain.pipeline.syncs import SyncStatus
 from domain.pipeline.work import Work
 from domain.pipeline.writing import count_changes
 from domain.store.assertions import PEOPLE

@@ -10,8 +10,10 @@ import structlog
 from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
-from domain.outbox.leases import Claim
+from domain.outbox.leases import NOTE_PROGRESS, Claim
 from domain.pipeline.syncs import SyncStatus, sync_topic
+from domain.telemetry.counting import count
+from domain.telemetry.metrics import STAGE_RETRIES
 from domain.tenancy.visibility import Visibility
 from models.bulk import among_given, select_given
 from models.database import Transaction
@@ -55,7 +57,9 @@ _BEGIN = (
         sync_stages.primary_key, set_={"attempts": sync_stages.c.attempts + 1, **_STARTED}
     )
 )
-_BEGIN_FIRST, _BEGIN_NEXT = (_BEGIN.add_cte(also.cte()) for also in (_MARK_RUNNING, _END))
+_BEGIN_FIRST, _BEGIN_NEXT = (
+    _BEGIN.add_cte(also.cte(), NOTE_PROGRESS.cte()) for also in (_MARK_RUNNING, _END)
+)
 _CHECKPOINTS = select(sync_stages.c.sync_id, *sync_stages.c[Checkpoint._fields]).where(
     among_given(sync_stages.c.sync_id)
 )
@@ -74,13 +78,15 @@ class Progress:
         structlog.contextvars.bind_contextvars(stage=stage.value)
         if self._sync_id is None:
             return
-        async with self._claim.database.transaction(self._claim.job.tenant_id) as tx:
+        job = self._claim.job
+        bound = {"sync": self._sync_id, "beginning": stage, "job": job.id, "held": job.lease}
+        async with self._claim.database.transaction(job.tenant_id) as tx:
             if self._stage is None:
-                await tx.execute(_BEGIN_FIRST, sync=self._sync_id, beginning=stage)
+                if job.attempts > 1:
+                    await count(tx, STAGE_RETRIES.of(label=await self.reached(tx) or stage))
+                await tx.execute(_BEGIN_FIRST, **bound)
             else:
-                await tx.execute(
-                    _BEGIN_NEXT, sync=self._sync_id, beginning=stage, ending=self._stage
-                )
+                await tx.execute(_BEGIN_NEXT, ending=self._stage, **bound)
             self._stage = stage
             tx.wake(sync_topic(tx.tenant_id, self._sync_id))
 

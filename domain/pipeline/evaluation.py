@@ -24,6 +24,8 @@ from domain.registry.graph import JUDGED_TYPES
 from domain.rollups.counting import update_rollups
 from domain.search.indexing import update_index
 from domain.store.versions import next_moment
+from domain.telemetry.counting import count
+from domain.telemetry.metrics import FINDINGS_OPENED, FINDINGS_RESOLVED
 from domain.tenancy.idempotency import prune_keys
 from models.base import valid
 from models.database import Transaction
@@ -76,6 +78,7 @@ async def _evaluate(tx: Transaction, work: Work, pending: Pending) -> None:
     entity_ids = pending.entity_ids
     now, held = await next_moment(tx), await held_subjects(tx)
     findings = await evaluate_findings(tx, entity_ids, now, held)
+    await count(tx, FINDINGS_OPENED.of(findings.opened) | FINDINGS_RESOLVED.of(findings.resolved))
     exposed = await update_exposure(
         tx, entity_ids, pending.changed, now, held, is_everything=pending.is_everything
     )

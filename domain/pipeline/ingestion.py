@@ -21,6 +21,8 @@ from domain.sources.scan import Scan
 from domain.store.graph import Graph
 from domain.store.usage import record_usage
 from domain.store.versions import Stamp, next_moment
+from domain.telemetry.counting import count
+from domain.telemetry.metrics import BREAKER_TRIPS, RECORDS_QUARANTINED, RECORDS_RECEIVED
 from domain.tenancy.tenants import load_tenant
 from models.database import Transaction
 
@@ -68,6 +70,12 @@ async def _apply(tx: Transaction, work: Work, sync: Sync, scan: Scan, newer: New
         peak_count=outcome.peak_count,
         metrics=outcome.metrics,
         report=await build_report(tx, scan, resolution),
+    )
+    await count(
+        tx,
+        RECORDS_RECEIVED.of(outcome.metrics["records_received"])
+        | RECORDS_QUARANTINED.of(outcome.metrics["records_quarantined"])
+        | BREAKER_TRIPS.of(1 if outcome.blocked else 0),
     )
 
 

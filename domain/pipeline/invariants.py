@@ -11,6 +11,8 @@ from domain.authority.projection import PathChanges
 from domain.evidence.packs import pack_id
 from domain.findings.findings import FindingStatus
 from domain.pipeline.syncs import SyncStatus, update_sync
+from domain.telemetry.counting import count
+from domain.telemetry.metrics import INVARIANT_FAILURES, SYNCS_FAILED
 from models.base import Json, valid
 from models.bulk import select_among
 from models.database import Transaction
@@ -28,10 +30,10 @@ async def paths_add_up(tx: Transaction, sync_id: str, changes: PathChanges) -> A
     if not (gained or changes.updated or changes.removed):
         yield
         return
-    count = select(func.count()).select_from(paths).where(valid(paths))
-    expected = await tx.scalar(count) + gained - len(changes.removed)
+    active = select(func.count()).select_from(paths).where(valid(paths))
+    expected = await tx.scalar(active) + gained - len(changes.removed)
     yield
-    if (actual := await tx.scalar(count)) != expected:
+    if (actual := await tx.scalar(active)) != expected:
         await _report(tx, sync_id, f"{actual} paths are active, where {expected} should be")
 
 
@@ -66,12 +68,14 @@ async def fail_abandoned_syncs(tx: Transaction) -> None:
         .values(status=SyncStatus.FAILED, finished_at=func.now(), last_error="its job was lost")
         .returning(syncs.c.id)
     )
+    await count(tx, SYNCS_FAILED.of(len(abandoned)) | INVARIANT_FAILURES.of(len(abandoned)))
     for sync_id in abandoned:
         log.error("sync abandoned", error_code="INVARIANT", abandoned_sync_id=sync_id)
 
 
 async def _report(tx: Transaction, sync_id: str | None, violation: str) -> None:
     log.error("invariant failed", error_code="INVARIANT", violation=violation)
+    await count(tx, INVARIANT_FAILURES.of())
     if sync_id:
         await update_sync(
             tx, sync_id, violations=syncs.c.violations.concat(literal([violation], Json))

@@ -24,12 +24,9 @@ def sync_for(tx: Transaction, submission: Submission, user_id: str) -> Sync:
     return new_sync(tx, user_id, **envelope)
 
 
-async def submit(
-    tx: Transaction, submission: Submission, user_id: str, trace_id: str | None = None
-) -> tuple[Sync, bool]:
+async def submit(tx: Transaction, submission: Submission, user_id: str) -> tuple[Sync, bool]:
     """The sync, and whether it is new."""
     sync = sync_for(tx, submission, user_id)
-    sync = sync._replace(trace_id=trace_id or sync.trace_id)
     if not await create_sync(tx, sync):
         earlier = await load_sync(tx, sync.id)
         if earlier.content_hash != sync.content_hash:

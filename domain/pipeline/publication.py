@@ -6,8 +6,9 @@ from domain.hitl.lifecycle import mark_applied
 from domain.ids import Prefix, with_prefix
 from domain.pipeline import invariants
 from domain.pipeline.checkpoints import Stage
+from domain.pipeline.finishing import finish_sync
 from domain.pipeline.metrics import Metrics
-from domain.pipeline.syncs import SyncStatus, finish_sync, load_sync
+from domain.pipeline.syncs import SyncStatus, load_sync
 from domain.pipeline.work import Work
 from models.database import Transaction
 

@@ -1,8 +1,9 @@
 """Rebuilds a tenant's rollups from its records. It ingests and evaluates nothing."""
 
 from domain.pipeline.checkpoints import Stage
+from domain.pipeline.finishing import finish_sync
 from domain.pipeline.requests import Request, start_request
-from domain.pipeline.syncs import Sync, SyncStatus, finish_sync
+from domain.pipeline.syncs import Sync, SyncStatus
 from domain.pipeline.work import Work
 from domain.rollups.counting import update_rollups
 from domain.store.versions import next_moment

@@ -24,6 +24,9 @@ from domain.pipeline.syncs import (
     update_sync,
 )
 from domain.sources.edit import EDIT
+from domain.telemetry.counting import count
+from domain.telemetry.metrics import SYNCS_STARTED
+from domain.telemetry.tracing import current_trace_id
 from domain.tenancy.members import Member
 from domain.tenancy.roles import Ability
 from domain.tenancy.visibility import Visibility
@@ -127,7 +130,9 @@ async def _take(tx: Transaction, member: Member, letter_id: str) -> DeadLetter:
 async def _reopen(tx: Transaction, sync_id: str) -> None:
     await admit_replay(tx, await load_sync(tx, sync_id))
     cleared = dict.fromkeys(("finished_at", "failed_stage", "last_error", "error_code"))
-    await update_sync(tx, sync_id, status=SyncStatus.PENDING, **cleared)
+    trace_id = current_trace_id() or syncs.c.trace_id
+    await update_sync(tx, sync_id, status=SyncStatus.PENDING, trace_id=trace_id, **cleared)
+    await count(tx, SYNCS_STARTED.of())
     await enqueue(tx, JobKind.SIGNALS, None, lane=None)
 
 

@@ -14,6 +14,9 @@ from domain.errors import NotFound
 from domain.ids import Prefix, derive_id
 from domain.paging import EACH_PARENT, Listing, Ordering
 from domain.pipeline.disclosure import disclose
+from domain.telemetry.counting import count
+from domain.telemetry.metrics import SYNCS_STARTED
+from domain.telemetry.tracing import current_trace_id
 from domain.tenancy.visibility import EVERYTHING, Visibility
 from models.base import AnyRow, Json
 from models.bulk import among, among_given, select_among, select_given
@@ -131,7 +134,7 @@ def new_sync(
         external_id=external_id,
         submitted_at=datetime.now(UTC),
         submitted_by=user_id,
-        trace_id=uuid4().hex,
+        trace_id=current_trace_id() or uuid4().hex,
         content_hash=values.pop("content_hash", ""),
         **values,
     )
@@ -139,7 +142,9 @@ def new_sync(
 
 async def create_sync(tx: Transaction, sync: Sync) -> bool:
     """False if its connector has already used its external id."""
-    return await tx.first(_CREATE, **sync._asdict()) is not None
+    if is_new := await tx.first(_CREATE, **sync._asdict()) is not None:
+        await count(tx, SYNCS_STARTED.of())
+    return is_new
 
 
 async def update_sync(
@@ -152,10 +157,6 @@ async def update_sync(
         values["metrics"] = syncs.c.metrics.concat(literal(metrics, Json))
     await tx.execute(update(syncs).where(syncs.c.id == sync_id).values(values))
     tx.wake(sync_topic(tx.tenant_id, sync_id))
-
-
-async def finish_sync(tx: Transaction, sync_id: str, status: SyncStatus, **values: Any) -> None:
-    await update_sync(tx, sync_id, status=status, finished_at=func.clock_timestamp(), **values)
 
 
 def _from_row(row: AnyRow, visibility: Visibility) -> Sync:

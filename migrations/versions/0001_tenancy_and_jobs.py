@@ -53,7 +53,9 @@ def upgrade() -> None:
         sa.Column("attempts", sa.Integer(), server_default="0", nullable=False),
         sa.Column("lease", sa.Uuid()),
         sa.Column("lease_expires_at", MOMENT),
+        sa.Column("progressed_at", MOMENT),
         sa.Column("last_error", sa.Text()),
+        sa.Column("traceparent", sa.Text()),
         sa.PrimaryKeyConstraint("tenant_id", "id"),
     )
     op.create_index("outbox_by_lane", "outbox", ["tenant_id", "lane", "queued_at"])

@@ -13,6 +13,7 @@ WEIGHTS = {
     "Query.briefing": 5_000,
     "Mutation.saveInsight": 10_000,
     "Query.dashboards": 5_000,
+    "Query.syncHealth": 5_000,
     "Query.search": 5_000,
     "Query.searchStatus": 5_000,
     "Query.mergePreview": 5_000,

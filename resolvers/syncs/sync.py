@@ -71,7 +71,7 @@ class Sync(Node):
     failed_stage: Stage | None = stored("Where it failed, if it did.")
     last_error: str | None = stored("Why it failed, or is being tried again.")
     error_code: str | None = stored("If it failed by being refused: such as `QUOTA_EXCEEDED`.")
-    trace_id: str = stored("On each of its log lines.")
+    trace_id: str = stored("On its log lines and spans. A replay may change it.")
     origin_id: strawberry.ID | None = stored("The sync that it rolls back or replays.")
     superseded_by: strawberry.ID | None = stored("The newer scan.", name="supersededById")
     rolled_back_by: strawberry.ID | None = stored("The sync that undid it.", name="rolledBackById")

@@ -4,6 +4,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import httpx
 import psutil
 import pytest
 
@@ -26,11 +27,12 @@ def test_the_demo_serves_its_examples_stops_cleanly_and_keeps_its_data(tmp_path)
     provider = {"url": "http://127.0.0.1", "client_id": "spine", "client_secret": "hush-hush"}
     settings = {f"providers__staff__{name}": value for name, value in provider.items()}
     settings |= dict.fromkeys(("public_url", "return_urls"), "http://127.0.0.1")
-    with served(home, "--demo", **settings) as (server, _):
+    with served(home, "--demo", **settings) as (server, url):
         examples = [file for file in FOLDER.glob("examples/*") if "live" not in file.name]
         answers = {file.name: json.dumps(demo(home, file)) for file in examples}
         own = json.loads(spine("query", SYNCS, home=home).stdout)
         before = demo(home, SYNCS)
+        scrape = httpx.get(f"{url}/metrics", trust_env=False)
         second = spine("serve", "--port", "0", home=home)
         processes = psutil.Process(server.pid).children(recursive=True)
         [api] = [one.environ() for one in processes if "api" in one.cmdline()]
@@ -47,6 +49,7 @@ def test_the_demo_serves_its_examples_stops_cleanly_and_keeps_its_data(tmp_path)
     assert "already running" in second.stderr
     assert [name for name in api if "DATABASE" in name] == ["SPINE_API_DATABASE_URL"]
     assert told == [api]
+    assert "spine_circuit_breaker_trips_total 1.0" in scrape.text
 
     token = spine("token", "--tenant", "demo", "--user", "reader", "--role", "viewer", home=home)
     with served(home, "--demo"):

@@ -89,18 +89,25 @@ async def test_every_table_forces_row_level_security_and_leads_its_keys_with_the
         "plans",
         "users",
         "sessions",
+        "metric_counts",
+        "worker_heartbeats",
         "alembic_version",
     }
 
 
-async def test_the_dispatcher_sees_only_jobs_and_schedules(acme):
+async def test_the_dispatcher_sees_only_jobs_schedules_and_what_names_no_tenant(acme):
     readable = await acme.sql(
         text(
             "SELECT DISTINCT table_name FROM information_schema.table_privileges"
             " WHERE grantee = 'spine_dispatcher'"
         )
     )
-    assert {name for (name,) in readable} == {"outbox", "schedules"}
+    assert {name for (name,) in readable} == {
+        "outbox",
+        "schedules",
+        "metric_counts",
+        "worker_heartbeats",
+    }
 
 
 @pytest.mark.parametrize("role", Role)

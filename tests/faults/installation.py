@@ -41,6 +41,7 @@ class Installation:
         self.more_settings = more_settings
         self.owner = Database(create_engine(deployment.owner_url))
         self.workers = ExitStack()
+        self.api = None
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
@@ -111,6 +112,7 @@ async def installed(home, **settings):
         await migrate(deployment.owner_url, {role: deployment.url_for(role) for role in Role})
         installation = Installation(deployment, settings)
         stack.push_async_callback(installation.owner.engine.dispose)
-        stack.enter_context(installation.process("api", "--port", str(installation.port)))
+        api = installation.process("api", "--port", str(installation.port))
+        installation.api = stack.enter_context(api)
         await until(installation.is_serving)
         yield installation

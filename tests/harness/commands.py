@@ -12,8 +12,12 @@ SPINE = Path(sys.executable).with_name("spine")
 
 
 def environment(**settings):
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("SPINE_")}
-    given = {f"SPINE_{name.upper()}": str(value) for name, value in settings.items()}
+    ours = ("SPINE_", "OTEL_")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    given = {
+        (name if name.startswith(ours) else f"SPINE_{name.upper()}"): str(value)
+        for name, value in settings.items()
+    }
     return inherited | {"COLUMNS": "200", "SPINE_EMBEDDING_MODEL": "off"} | given
 
 

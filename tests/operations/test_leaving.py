@@ -35,7 +35,7 @@ from tests.harness.stack import until
 from tests.harness.workspace import Workspace
 from tests.identity.people import holder, invite, is_signed_in, recruit, refresh, sign_up
 
-NOBODYS = {"alembic_version", "plans", "erased_tenants"}
+NOBODYS = {"alembic_version", "plans", "erased_tenants", "metric_counts", "worker_heartbeats"}
 LOOKS_SECRET = re.compile("secret|password|token(?!_expires)|hash|verifier|credential|private_key")
 PUBLIC_HASHES = {
     "hash",

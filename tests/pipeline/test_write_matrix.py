@@ -14,7 +14,7 @@ from tests.harness.live import act, connect
 from tests.vendors.fake_slack import CHANNEL
 
 DOC = Path(__file__).parents[2] / "docs" / "architecture.md"
-EVERY_JOB = {"outbox", "syncs", "sync_stages"}
+EVERY_JOB = {"outbox", "syncs", "sync_stages", "metric_counts"}
 WRITE = re.compile(r"^(?:INSERT INTO|UPDATE|DELETE FROM) (\w+)")
 
 

@@ -31,6 +31,19 @@ _HEADINGS = {
     "records_this_month": "Records this month",
     "suspended_at": "Suspended",
 }
+_HEALTH_HEADINGS = {
+    "slug": "Tenant",
+    "syncs": "Syncs",
+    "failed": "Failed",
+    "completed_with_errors": "Errors",
+    "held": "Held",
+    "quarantined": "Quarantined",
+    "changes": "Changes",
+    "queued": "Queued",
+    "dead_letters": "Dead",
+    "quiet_seconds": "Quiet",
+    "late_connectors": "Late",
+}
 
 
 @commands.command("list")
@@ -70,6 +83,15 @@ def show(tenant: Tenant, as_json: AsJson = False) -> None:
     ):
         out.print()
         print_list(rows, False, **headings)
+
+
+@commands.command()
+def health(as_json: AsJson = False) -> None:
+    """Print each tenant's syncs of the last 24 hours, its jobs, and its late connectors."""
+    from app.cli.operator import operate
+    from domain.operations.health import list_health
+
+    print_list(operate(list_health), as_json, **_HEALTH_HEADINGS)
 
 
 @commands.command()

@@ -11,13 +11,13 @@ from domain.outbox.queue import JobKind, enqueue_next
 from domain.pipeline.checkpoints import Stage
 from domain.pipeline.duplicates.candidates import ids_in, release
 from domain.pipeline.duplicates.terms import Terms
+from domain.pipeline.finishing import finish_sync
 from domain.pipeline.requests import Request, sync_of_request
 from domain.pipeline.safety.holding import Settled
 from domain.pipeline.syncs import (
     Sync,
     SyncStatus,
     create_sync,
-    finish_sync,
     load_sync,
     update_sync,
 )
