@@ -41,7 +41,6 @@ class Installation:
         self.more_settings = more_settings
         self.owner = Database(create_engine(deployment.owner_url))
         self.workers = ExitStack()
-        self.api = None
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
@@ -112,7 +111,6 @@ async def installed(home, **settings):
         await migrate(deployment.owner_url, {role: deployment.url_for(role) for role in Role})
         installation = Installation(deployment, settings)
         stack.push_async_callback(installation.owner.engine.dispose)
-        api = installation.process("api", "--port", str(installation.port))
-        installation.api = stack.enter_context(api)
+        stack.enter_context(installation.process("api", "--port", str(installation.port)))
         await until(installation.is_serving)
         yield installation

@@ -1,21 +1,17 @@
 """Metrics, traces, logs and readiness of real processes, on servers that nothing else uses."""
 
 import json
-import os
 import re
-import signal
-import socket
 from collections import Counter
 from datetime import datetime
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 import yaml
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from sqlalchemy import func, select, text
-from starlette.applications import Starlette
-from starlette.responses import Response
-from starlette.routing import Route
 
 from app.deployment import Deployment
 from app.settings import Settings
@@ -26,7 +22,6 @@ from models.roles import Role
 from tests.faults.installation import installed
 from tests.faults.workload import STEPS
 from tests.harness.graphs import automation, graph
-from tests.harness.loopback import listening
 from tests.harness.stack import serving, until
 from tests.harness.workspace import Workspace
 from tests.monitoring.scraping import TOKEN, get, samples, scrape
@@ -40,21 +35,24 @@ LOGGED = {"timestamp", "level", "tenant_id", "connector_id", "sync_id", "stage",
 
 
 @pytest.fixture(scope="module")
-async def receiver():
+def receiver():
     """An OTLP endpoint's address, and each span that it is sent with the name of its service."""
     spans = []
 
-    async def receive(request):
-        for sender in ExportTraceServiceRequest.FromString(await request.body()).resource_spans:
-            service = attributes(sender.resource)["service.name"]
-            spans.extend((service, span) for scope in sender.scope_spans for span in scope.spans)
-        return Response()
+    class Receiver(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            for sender in ExportTraceServiceRequest.FromString(body).resource_spans:
+                service = attributes(sender.resource)["service.name"]
+                spans.extend((service, one) for scope in sender.scope_spans for one in scope.spans)
+            self.send_response_only(200)
+            self.end_headers()
 
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        async with listening(
-            Starlette(routes=[Route("/v1/traces", receive, methods=["POST"])]), listener
-        ):
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}", spans
+    # On a thread, since stopping a process blocks the event loop while it sends its last spans.
+    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", spans
+        server.shutdown()
 
 
 @pytest.fixture(scope="module")
@@ -74,8 +72,6 @@ async def worked(tmp_path_factory, receiver):
                 await step(acme)
                 await acme.settled()
             yield acme, before
-            os.kill(spine.api.pid, signal.SIGTERM)  # while the receiver can still answer it
-            await until(lambda: spine.api.exit_code is not None)
 
 
 def attributes(carrier):

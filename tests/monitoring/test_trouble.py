@@ -37,15 +37,16 @@ HEALTH = """{ syncHealth {
 LOGGING = """
 import sys, structlog
 from app.cli import processes
-processes.configure_logging("json", sys.argv[1])
 with processes.exporting_traces("spine"):
     try:
         try:
-            int(sys.argv[2])
+            int(sys.argv[1])
         except ValueError as cause:
-            raise KeyError(sys.argv[2]) from cause
+            raise KeyError(sys.argv[1]) from cause
     except KeyError as fault:
-        structlog.get_logger("jobs").exception("job failed", error=fault)
+        for level in ("info", "debug"):
+            processes.configure_logging("json", level)
+            structlog.get_logger("jobs").exception("job failed", error=fault)
 print([name for name in sys.modules if name.startswith(("opentelemetry.exporter", "prometheus"))])
 """
 
@@ -137,13 +138,13 @@ async def test_gauges_cover_every_tenant_though_the_api_sees_none_and_the_owner_
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("level", "quotes"), [("info", False), ("debug", True)])
-def test_a_fault_is_logged_without_its_text_by_a_worker_that_loads_no_exporter(level, quotes):
-    command = [sys.executable, "-c", LOGGING, level, "Pat Quill"]
+def test_a_fault_is_logged_without_its_text_by_a_worker_that_loads_no_exporter():
+    command = [sys.executable, "-c", LOGGING, "Pat Quill"]
     result = subprocess.run(command, env=environment(), capture_output=True, text=True, check=True)
 
-    line = json.loads(result.stderr)
-    assert ("Pat Quill" in line["exception"], "Pat Quill" in line["error"]) == (quotes, quotes)
+    line, debugging = map(json.loads, result.stderr.splitlines())
+    assert "Pat Quill" not in str(line)
+    assert debugging["error"] == "KeyError: 'Pat Quill'"
     assert line["exception"].index("ValueError") < line["exception"].index("KeyError")
     assert result.stdout == "[]\n"
 
