@@ -13,11 +13,13 @@ from benchmarks import (
     recall,
     records,
     search,
+    subscribers,
 )
 from benchmarks.bench import running_bench
 
 BENCHMARKS = {
     "peer": peer.run,
+    "subscribers": subscribers.run,
     "records": records.run,
     "aws": aws.run,
     "dashboards": dashboards.run,

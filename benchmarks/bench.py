@@ -2,10 +2,11 @@
 
 import json
 import os
+import socket
 import sys
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -20,6 +21,8 @@ from app.local.home import Home
 from app.local.sign_in import find_sign_in
 from app.settings import Settings
 from models.database import create_engine
+
+SPINE = (sys.executable, "-m", "app.cli")
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Bench:
     folder: Path
     url: str
     deployment: Deployment
+    environment: Mapping[str, str]  # of its server
 
     def token(self, slug: str) -> str:
         return on_database(admit(self.deployment, slug, "bench", 1))
@@ -47,6 +51,19 @@ class Bench:
     def tenant(self, slug: str) -> Iterator[Client]:
         with client_for(self.url, self.token(slug)) as client:
             yield client
+
+    @contextmanager
+    def listening(
+        self, name: str, command: Sequence[str | Path], environment: Mapping[str, str]
+    ) -> Iterator[str]:
+        """Another server, whose last argument is to be its port. Gives its address."""
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        with Child(name, [*command, str(port)], environment) as server:
+            while server.wait(0.1) is None:
+                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+            yield f"http://127.0.0.1:{port}"
 
     async def run_sql(self, script: str) -> None:
         """As the database's owner, outside any transaction."""
@@ -74,10 +91,11 @@ def running_bench(*, embeds: bool = False) -> Iterator[Bench]:
         folder = Path(name)
         home = Home(folder / "home")
         inherited = {key: value for key, value in os.environ.items() if key[:6] != "SPINE_"}
-        argv = [sys.executable, "-m", "app.cli", "serve", "--port", "0"]
+        argv = [*SPINE, "serve", "--port", "0"]
         environment = inherited | {
             "SPINE_HOME": str(home.path),
             "SPINE_REQUESTS_PER_CREDENTIAL": "10000000",
+            "SPINE_REQUESTS_PER_ADDRESS": "10000000",
         }
         if embeds:
             environment |= {k: v for k, v in os.environ.items() if k.startswith("SPINE_EMBEDDING_")}
@@ -88,7 +106,7 @@ def running_bench(*, embeds: bool = False) -> Iterator[Bench]:
                 if server.wait(0.1) is not None:
                     raise SystemExit((folder / "serve.log").read_text())
             with deployed(Settings.model_construct(home=home.path), print) as deployment:
-                yield Bench(folder, find_sign_in(home).url, deployment)
+                yield Bench(folder, find_sign_in(home).url, deployment, environment)
 
 
 def verdict(is_met: bool) -> str:

@@ -2,11 +2,9 @@
 
 import asyncio
 import json
-import socket
 import statistics
 import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from os import environ
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +12,6 @@ from typing import Any, NamedTuple
 import httpx
 
 from app.cli.client import Json
-from app.local.children import Child
 from benchmarks.aws import account_export
 from benchmarks.bench import Bench, verdict
 from benchmarks.crm import make_crm
@@ -80,11 +77,8 @@ def run(bench: Bench) -> None:
             print(f"  {question.title:42} {rate:7,.0f} {peer_rate:13,.0f}  {ratio}")
 
 
-@contextmanager
-def postgraphile(bench: Bench) -> Iterator[str]:
+def postgraphile(bench: Bench) -> AbstractContextManager[str]:
     subprocess.run(["npm", "ci", "--silent", "--no-audit", "--no-fund"], cwd=FOLDER, check=True)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
     settings, database = bench.deployment.settings, bench.deployment.url_for(Role.API)
     environment = {
         "PATH": environ["PATH"],
@@ -92,13 +86,8 @@ def postgraphile(bench: Bench) -> Iterator[str]:
         "DATABASE_URL": database.render_as_string(hide_password=False),
         "JWT_SECRET": settings.secret("jwt_secret"),
         "POOL_SIZE": str(settings.api_connections),
-        "PORT": str(port),
     }
-    with Child("PostGraphile", ["node", FOLDER / "server.js"], environment) as server:
-        while server.wait(0.1) is None:
-            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                break
-        yield f"http://127.0.0.1:{port}"
+    return bench.listening("PostGraphile", ["node", FOLDER / "server.js"], environment)
 
 
 def requests_a_second(url: str, token: str, query: str, keys: list[str]) -> float:

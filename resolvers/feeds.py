@@ -1,10 +1,12 @@
 """Following a feed on behalf of a caller."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Hashable
 from contextlib import aclosing
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 from domain.feeds.log import Event, Feed
+from domain.identity.rights import digest_of_rights
+from domain.tenancy.visibility import Visibility
 from resolvers.context import Context, Fetch
 from resolvers.fields import about
 
@@ -28,17 +30,29 @@ async def start_position(context: Context, feed: Feed, after: str | None) -> int
 
 
 async def follow(
-    context: Context, feed: Feed, position: int, fetch: Fetch[T], *arguments: Any
+    context: Context, feed: Feed, position: int, fetch: Fetch[T], *arguments: Hashable
 ) -> AsyncGenerator[tuple[Event, T]]:
     """Each event whose item `fetch` shows the caller, for as long as their credential holds."""
-    hub = context.services.hub
-    async with aclosing(hub.follow(context.member.tenant_id, feed, position)) as batches:
+    hub, tenant_id = context.services.hub, context.member.tenant_id
+    async with context.transaction() as tx:
+        rights = await digest_of_rights(tx)
+    await context.sign_in()
+    async with aclosing(hub.follow(tenant_id, feed, position)) as batches:
         async for events in batches:
-            await context.sign_in()
-            if events:
-                async with context.transaction() as tx:
-                    ids = {event.item_id for event in events}
-                    shown = await fetch(tx, context.visibility, ids, *arguments)
-                for event in events:
-                    if event.item_id in shown:
-                        yield event, shown[event.item_id]
+            if not events:
+                await context.sign_in()
+                continue
+            # One read tells all the subscribers whether they need to sign in again.
+            known, rights = rights, await hub.read_together(tenant_id, events[-1], digest_of_rights)
+            if rights != known:
+                await context.sign_in()
+            asked = _view_of(feed, context.visibility), frozenset(one.item_id for one in events)
+            shown = await hub.read_together(tenant_id, events[-1], fetch, *asked, *arguments)
+            for event in events:
+                if event.item_id in shown:
+                    yield event, shown[event.item_id]
+
+
+def _view_of(feed: Feed, visibility: Visibility) -> Visibility:
+    """One that colleagues share, unless they could see an item only as its author."""
+    return visibility if feed is Feed.HITL and not visibility.reviews else visibility.impersonal

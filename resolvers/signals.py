@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from dataclasses import replace
 from datetime import date, datetime
 from typing import Annotated
 
@@ -144,6 +145,8 @@ async def find_signal(info: Info, id: str) -> Signal | None:
 async def signal_events(
     context: Context, wanted: signals.SignalFilter, position: int
 ) -> AsyncGenerator[SignalEvent]:
+    if wanted.kinds is not None:
+        wanted = replace(wanted, kinds=tuple(wanted.kinds))  # so that it can be a key
     feed = follow(context, Feed.SIGNALS, position, signals.load_signals, wanted)
     async with aclosing(feed) as events:
         async for event, signal in events:

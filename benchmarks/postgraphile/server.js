@@ -5,7 +5,7 @@ import jwt from "jsonwebtoken";
 import pg from "pg";
 import { postgraphile } from "postgraphile";
 
-const { DATABASE_URL, JWT_SECRET, POOL_SIZE, PORT } = process.env;
+const { DATABASE_URL, JWT_SECRET, POOL_SIZE } = process.env;
 const key = createSecretKey(Buffer.from(JWT_SECRET));
 const pool = new pg.Pool({ connectionString: DATABASE_URL, max: Number(POOL_SIZE) });
 
@@ -19,4 +19,4 @@ const handler = postgraphile(pool, "peer", {
     return { "spine.tenant_id": claims.tenant };
   },
 });
-createServer(handler).listen(Number(PORT), "127.0.0.1");
+createServer(handler).listen(Number(process.argv[2]), "127.0.0.1");

@@ -1,10 +1,12 @@
 """Live feeds: one reader for each tenant and feed in a process, however many subscribe."""
 
 import asyncio
+import random
 from collections import deque
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable, Iterator
 from contextlib import contextmanager
 from itertools import islice
+from typing import Any, TypeVar
 from uuid import UUID
 
 import structlog
@@ -13,8 +15,10 @@ from domain.feeds.log import READ_SIZE, Event, Feed, head, read_after
 from domain.feeds.wakeups import Wakeups
 from models.database import Database
 
+T = TypeVar("T")
+
 RECENT_EVENTS = 1_000
-IDLE_SECONDS = 2.0  # also how long a quiet stream can outlast its credential
+IDLE_SECONDS = 2.0  # the longest between two pauses, and so that a stream outlasts its session
 
 log = structlog.get_logger()
 
@@ -28,9 +32,9 @@ class _Tail:
         self.advanced = asyncio.Condition()
         self.subscribers = 0
 
-    async def wait_beyond(self, position: int) -> list[Event]:
+    async def wait_beyond(self, position: int, until: float) -> list[Event]:
         """The next events, or none if they are no longer here."""
-        async with asyncio.timeout(IDLE_SECONDS), self.advanced:
+        async with asyncio.timeout_at(until), self.advanced:
             await self.advanced.wait_for(lambda: self.head is not None and self.head > position)
         start = position + 1 - self.recent[0].position if self.recent else -1
         return list(islice(self.recent, start, start + READ_SIZE)) if start >= 0 else []
@@ -41,6 +45,7 @@ class FeedHub:
         self._database = database
         self._wakeups = wakeups
         self._tails: dict[tuple[UUID, Feed], tuple[_Tail, asyncio.Task[None]]] = {}
+        self._reads: dict[Hashable, asyncio.Task[Any]] = {}
 
     async def start_position(self, tenant_id: UUID, feed: Feed, after: int | None) -> int:
         """Where a subscription starts. Refuses a cursor that it could not continue from."""
@@ -53,19 +58,44 @@ class FeedHub:
     async def follow(
         self, tenant_id: UUID, feed: Feed, position: int
     ) -> AsyncGenerator[list[Event]]:
-        """Every event after a position, in batches, without end. A quiet spell yields none."""
+        """Every event after a position, in batches, without end. Now and then a pause: no events.
+
+        Each subscriber's pauses come at moments of its own, so that their work is spread out.
+        """
+        clock, pause_at = asyncio.get_running_loop().time, None
         with self._tail(tenant_id, feed) as tail:
             while True:
-                try:
-                    events = await tail.wait_beyond(position)
-                except TimeoutError:
+                if pause_at is not None and pause_at <= clock():
+                    pause_at = None
                     yield []
+                pause_at = pause_at or clock() + IDLE_SECONDS * random.uniform(0.75, 1)
+                try:
+                    events = await tail.wait_beyond(position, pause_at)
+                except TimeoutError:
                     continue
                 if not events:
                     async with self._database.transaction(tenant_id) as tx:
                         events = await read_after(tx, feed, position)
                 position = events[-1].position
                 yield events
+
+    async def read_together(
+        self, tenant_id: UUID, event: Event, read: Callable[..., Awaitable[T]], *arguments: Hashable
+    ) -> T:
+        """One read, after an event, for all its subscribers who ask the same meanwhile."""
+        key = (tenant_id, event, read, *arguments)
+
+        async def run() -> T:
+            try:
+                async with self._database.transaction(tenant_id) as tx:
+                    return await read(tx, *arguments)
+            finally:
+                del self._reads[key]
+
+        if key not in self._reads:
+            self._reads[key] = asyncio.create_task(run())
+        found: T = await asyncio.shield(self._reads[key])  # one may leave while others wait
+        return found
 
     @contextmanager
     def _tail(self, tenant_id: UUID, feed: Feed) -> Iterator[_Tail]:

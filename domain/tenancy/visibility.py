@@ -1,7 +1,7 @@
 """What a caller may see. Every read takes one, and applies it before a row leaves the domain."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -27,6 +27,11 @@ class Visibility:
     def granted(self) -> "Visibility":
         """What the member may see, and so import, even if this credential reads nothing."""
         return self.behind or self
+
+    @cached_property
+    def impersonal(self) -> "Visibility":
+        """Without what they see only for being who they are."""
+        return replace(self, user_id="", email=None)
 
     @cached_property
     def hidden_types(self) -> frozenset[str]:

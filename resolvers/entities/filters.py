@@ -1,6 +1,7 @@
 """How callers narrow and order lists of entities."""
 
 from datetime import datetime
+from typing import Any
 
 import strawberry
 from strawberry.scalars import JSON
@@ -59,6 +60,7 @@ class EntityFilter:
 
     def wanted(self) -> lists.EntityFilter:
         """With tuples for lists, so that it can be a key."""
-        given = vars(self) | {"where": [Condition(**vars(one)) for one in self.where or ()]}
+        given: dict[str, Any] = dict(vars(self))
+        given["where"] = [Condition(**vars(one)) for one in self.where or ()]
         given |= {name: tuple(one) for name, one in given.items() if isinstance(one, list)}
         return lists.EntityFilter(**given)

@@ -11,6 +11,7 @@ from models.database import LastStep
 from models.feeds import feed_events
 from models.tenancy import memberships
 from tests.harness.sockets import open_socket
+from tests.signals.crm import day
 
 FEED = """subscription($after: String, $filter: SignalFilter) {
   signalFeed(after: $after, filter: $filter) { cursor change signal { id title entity { name } } }
@@ -157,6 +158,25 @@ async def test_plain_sse_resumes_from_last_event_id(acme):
         second = await anext(event async for event in source.aiter_sse() if event.data)
 
     assert [event.json()["signal"]["title"][:5] for event in (first, second)] == ["Alder", "Birch"]
+
+
+async def test_a_change_of_rights_applies_to_the_next_event_of_that_member_alone(acme, monkeypatch):
+    monkeypatch.setattr(hub, "IDLE_SECONDS", 3600)
+    kit, sam = [await acme.colleague(name, role="member") for name in ("kit", "sam")]
+    after = await feed_cursor(acme)
+    async with open_socket(acme) as owners, open_socket(kit) as kits, open_socket(sam) as sams:
+        for socket in (owners, kits, sams):
+            await socket.start(FEED, after=after)
+        await drop(acme, "Alder")
+        assert names([await socket.next() for socket in (owners, kits, sams)]) == ["Alder"] * 3
+
+        await acme.colleague("kit", hidden=["account.health_score"])
+        await acme.mutate("removeMember", userId='"sam"')
+        await drop(acme, "Birch")
+        await acme.import_csv("account", "id,name,renewal date", f"c,Cedar,{day(10)}")
+
+        assert names([await owners.next(), await kits.next()]) == ["Birch", "Cedar"]
+        assert "UNAUTHENTICATED" in str(await sams.receive())
 
 
 async def test_an_idle_stream_ends_with_its_membership(acme, monkeypatch):
