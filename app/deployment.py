@@ -11,7 +11,7 @@ from sqlalchemy.exc import ArgumentError
 
 from app.local.children import Child
 from app.local.home import Home
-from app.local.servers import local_servers
+from app.local.servers import LocalServers, local_servers
 from app.settings import Settings
 from domain.errors import Invalid
 from models.database import create_engine
@@ -66,10 +66,14 @@ def deployed(settings: Settings, say: Callable[[str], None]) -> Iterator[Deploym
         yield Deployment(settings)
         return
     with local_servers(Home(settings.home), say) as servers:
-        urls = {"database_url": servers.database_url, "redis_url": servers.redis_url}
-        secrets = {name: SecretStr(url) for name, url in urls.items()}
-        local = settings.model_copy(update={"metrics_on_loopback": True, **secrets})
-        yield Deployment(local, servers.children)
+        yield on_local_servers(settings, servers)
+
+
+def on_local_servers(settings: Settings, servers: LocalServers) -> Deployment:
+    urls = {"database_url": servers.database_url, "redis_url": servers.redis_url}
+    secrets = {name: SecretStr(url) for name, url in urls.items()}
+    local = settings.model_copy(update={"metrics_on_loopback": True, **secrets})
+    return Deployment(local, servers.children)
 
 
 def uses_own_servers(settings: Settings) -> bool:

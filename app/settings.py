@@ -1,7 +1,7 @@
 """Every setting, from `SPINE_*` environment variables. docs/settings.md describes them."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import (
     AnyHttpUrl,
@@ -13,6 +13,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     SecretStr,
+    ValidationError,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -33,6 +34,9 @@ class ProviderSettings(BaseModel, frozen=True, extra="forbid"):
     label: str | None = None
 
 
+SecretName = Literal["jwt_secret", "signing_secret", "encryption_secret"]
+SECRET_NAMES: tuple[SecretName, ...] = get_args(SecretName)
+Days = Annotated[int, Field(ge=0, le=36_500)]
 ProviderName = Annotated[str, Field(pattern=r"^[a-z0-9_]+$")]
 
 
@@ -97,8 +101,12 @@ class Settings(BaseSettings):
     max_records: PositiveInt = 2_000_000
     max_nesting: PositiveInt = 64
     statement_timeout_seconds: PositiveInt = 30
+    payload_retention_days: Days = 90
+    feed_retention_days: Days = 30
+    log_retention_days: Days = 90
+    max_log_bytes: PositiveInt = 10 * 1024 * 1024
     api_connections: PositiveInt = 10
-    worker_threads: PositiveInt = 2
+    worker_threads: PositiveInt = 3
     retry_backoff_seconds: NonNegativeFloat = 2
     log_format: Literal["auto", "json", "text"] = "auto"
     log_level: Literal["debug", "info", "warning"] = "info"
@@ -115,7 +123,19 @@ class Settings(BaseSettings):
         console = [f"{self.public_url.rstrip('/')}/"] if self.public_url else []
         return [*console, *self.return_urls]
 
-    def secret(self, name: Literal["jwt_secret", "signing_secret", "encryption_secret"]) -> str:
+    def secret(self, name: SecretName) -> str:
         """As it is set, or else as the home generated it. There is no default."""
         given: SecretStr | None = getattr(self, name)
         return given.get_secret_value() if given else Home(self.home).secret(name)
+
+    def find_secret(self, name: SecretName) -> str | None:
+        """Likewise, but without making one."""
+        return self.secret(name) if getattr(self, name) else Home(self.home).find_secret(name)
+
+
+def describe_problems(error: ValidationError) -> list[str]:
+    return [
+        f"SPINE_{'__'.join(one for one in problem['loc'] if isinstance(one, str)).upper()}: "
+        f"{problem['msg']}"
+        for problem in error.errors()
+    ]

@@ -6,6 +6,7 @@ from benchmarks import (
     aws,
     dashboards,
     exposure,
+    fairness,
     limits,
     matching,
     meaning,
@@ -28,6 +29,7 @@ BENCHMARKS = {
     "search": search.run,
     "recall": recall.run,
     "meaning": meaning.run,
+    "fairness": fairness.run,
     "limits": limits.run,
 }
 

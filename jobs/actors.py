@@ -21,6 +21,7 @@ from domain.pipeline.knowledge.reading import read_document
 from domain.pipeline.overrides import apply_override
 from domain.pipeline.publication import publish
 from domain.pipeline.recounting import rebuild_rollups
+from domain.pipeline.retention import Retention
 from domain.pipeline.rollback import roll_back
 from domain.pipeline.signalling.review import review_signals
 from domain.pipeline.work import Handler, Work
@@ -38,7 +39,6 @@ HANDLERS: dict[JobKind, Handler] = {
     JobKind.ASSEMBLE: assemble_chains,
     JobKind.RECOUNT: rebuild_rollups,
     JobKind.DECISION: apply_decision,
-    JobKind.DAILY: review_daily,
     JobKind.SIGNALS: review_signals,
     JobKind.READ: read_document,
     JobKind.POLL: poll_connectors,
@@ -50,17 +50,25 @@ OUTGOING: dict[JobKind, Callable[[Gateway, Work], Awaitable[None]]] = {
 }
 
 
-def create_broker(
-    redis_url: str, gateway: Gateway, embedder: Embedder, run: Callable[[Handler, UUID, int], None]
-) -> PromptBroker:
+def create_handlers(
+    gateway: Gateway, embedder: Embedder, retention: Retention
+) -> dict[JobKind, Handler]:
+    return {
+        **HANDLERS,
+        **{kind: partial(handler, gateway) for kind, handler in OUTGOING.items()},
+        JobKind.EMBED: partial(embed_excerpts, embedder),
+        JobKind.DAILY: partial(review_daily, retention),
+    }
+
+
+def create_broker(redis_url: str, run: Callable[[UUID, int], None]) -> PromptBroker:
+    """The job's row says what to run: after a restore, an old message's id may be another job's."""
     broker = PromptBroker(redis_url)
-    outgoing = {kind: partial(handler, gateway) for kind, handler in OUTGOING.items()}
-    embedding = {JobKind.EMBED: partial(embed_excerpts, embedder)}
-    for kind, handler in (HANDLERS | outgoing | embedding).items():
 
-        def act(tenant_id: str, job_id: int, handler: Handler = handler) -> None:
-            run(handler, UUID(tenant_id), job_id)
+    def act(tenant_id: str, job_id: int) -> None:
+        run(UUID(tenant_id), job_id)
 
+    for kind in JobKind:
         dramatiq.actor(actor_name=kind.value, queue_name="pipeline", broker=broker)(act)
     broker.delay_queues.clear()  # nothing is sent with a delay, so no thread need poll for it
     return broker

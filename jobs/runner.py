@@ -15,11 +15,15 @@ from domain.connectors.gateway import Gateway
 from domain.evidence.sealing import Signer
 from domain.feeds.wakeups import Wakeups
 from domain.language.model import LanguageModel
-from domain.outbox.leases import claim_job
+from domain.outbox.leases import claim_job, decline_job
+from domain.outbox.queue import RELAY_TOPIC
 from domain.pipeline.model_checks import Checker
-from domain.pipeline.work import Handler, run_job
+from domain.pipeline.retention import Retention
+from domain.pipeline.work import run_job
 from domain.search.embedder import Embedder
 from domain.throttle import Rate, Throttle
+from jobs.actors import create_handlers
+from jobs.shares import Shares
 from models.database import BULK_SETTINGS, Database, create_engine
 
 _SESSION_SETTINGS = {
@@ -45,6 +49,7 @@ class WorkerSettings:
     model_rate: Rate
     threads: int
     retry_backoff: timedelta
+    retention: Retention
 
 
 class _ThreadState:
@@ -65,24 +70,37 @@ class _ThreadState:
 class JobRunner(Middleware):
     def __init__(self, settings: WorkerSettings) -> None:
         self._settings = settings
+        self._handlers = create_handlers(settings.gateway, settings.embedder, settings.retention)
+        self._shares = Shares(settings.threads)
         self._threads: dict[int, _ThreadState] = {}
         self.leases: set[UUID] = set()  # that this process holds, for its heartbeat
 
-    def run(self, handler: Handler, tenant_id: UUID, job_id: int) -> None:
+    def run(self, tenant_id: UUID, job_id: int) -> None:
         thread = threading.get_ident()
         if thread not in self._threads:
             self._threads[thread] = _ThreadState(self._settings)
         state = self._threads[thread]
         try:
-            state.loop.run(self._run(state, handler, tenant_id, job_id))
+            state.loop.run(self._run_if_fair(state, tenant_id, job_id))
         except Exception as error:  # its lease will lapse, and the job will be sent again
             log.warning("job interrupted", tenant_id=str(tenant_id), job_id=job_id, error=error)
 
-    async def _run(self, state: _ThreadState, handler: Handler, tenant_id: UUID, job: int) -> None:
+    async def _run_if_fair(self, state: _ThreadState, tenant_id: UUID, job: int) -> None:
+        if not self._shares.take(tenant_id):
+            await decline_job(state.database, tenant_id, job)
+            return
+        try:
+            await self._run(state, tenant_id, job)
+        finally:
+            if self._shares.give_back(tenant_id):
+                await state.wakeups.announce([RELAY_TOPIC])
+
+    async def _run(self, state: _ThreadState, tenant_id: UUID, job: int) -> None:
         signer, backoff = self._settings.signer, self._settings.retry_backoff
         if claim := await claim_job(state.database, tenant_id, job):
             self.leases.add(claim.job.lease)
             try:
+                handler = self._handlers[claim.job.kind]
                 await run_job(claim, handler, signer, backoff, state.checker)
             finally:
                 self.leases.discard(claim.job.lease)

@@ -22,7 +22,7 @@ async def running_worker(
     settings: WorkerSettings, *, relay: bool = True, actors: bool = True
 ) -> AsyncIterator[None]:
     runner = JobRunner(settings)
-    broker = create_broker(settings.redis_url, settings.gateway, settings.embedder, runner.run)
+    broker = create_broker(settings.redis_url, runner.run)
     broker.add_middleware(runner)
     engine = create_engine(settings.dispatcher_url, pool_size=6)
     wakeups = Wakeups(settings.redis_url)
@@ -50,6 +50,8 @@ async def running_worker(
             worker = dramatiq.Worker(
                 broker, worker_timeout=_IDLE_POLL_MS, worker_threads=settings.threads
             )
+            # A message that waited here behind long jobs could not go to an idle worker.
+            worker.queue_prefetch = settings.threads
             worker.start()
             stack.push_async_callback(asyncio.to_thread, worker.stop, _GRACE_MS)
         yield

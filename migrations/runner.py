@@ -23,6 +23,11 @@ def newest_revision() -> str | None:
     return ScriptDirectory.from_config(alembic_config(None)).get_current_head()
 
 
+def known_revisions() -> set[str]:
+    scripts = ScriptDirectory.from_config(alembic_config(None))
+    return {script.revision for script in scripts.walk_revisions()}
+
+
 async def migrate(owner_url: str | URL, logins: Mapping[Role, URL]) -> None:
     engine = create_engine(owner_url)
     try:

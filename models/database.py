@@ -28,6 +28,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from models.base import TENANT_SETTING, USER_SETTING, AnyRow
+from models.pooling import adapt_to_pooler, is_pooled
 from models.reads import Read
 from models.tenancy import erased_tenants
 
@@ -199,7 +200,8 @@ def create_engine(
     if "sslmode" in address.query:  # libpq's name for what asyncpg calls `ssl`
         address = address.update_query_dict({"ssl": str(address.query["sslmode"])})
         address = address.difference_update_query(["sslmode"])
-    return create_async_engine(
+    session = {"jit": "off", "timezone": "UTC", **(settings or {})}
+    engine = create_async_engine(
         address,
         pool_size=pool_size,
         max_overflow=0,  # under load, spare connections would be opened and closed without end
@@ -210,6 +212,9 @@ def create_engine(
         json_deserializer=orjson.loads,
         connect_args={
             "prepared_statement_cache_size": _PREPARED_PER_CONNECTION,
-            "server_settings": {"jit": "off", "timezone": "UTC", **(settings or {})},
+            "server_settings": session,
         },
     )
+    if is_pooled(address):
+        adapt_to_pooler(engine, session)
+    return engine

@@ -15,6 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncEngine
 from sqlalchemy.util import greenlet_spawn
 
 from models.base import TENANT_SETTING, USER_SETTING, AnyRow, AnySelect
+from models.pooling import is_pooled
 
 # Compiling costs more than a few ordinary runs, and many statements are never asked for again.
 ORDINARY_RUNS = 2
@@ -54,7 +55,7 @@ class Read:
     ) -> list[AnyRow] | None:
         """Its rows, outside any transaction. None if it is to be run in the ordinary way."""
         self.runs += 1
-        if self.runs <= ORDINARY_RUNS:
+        if self.runs <= ORDINARY_RUNS or is_pooled(engine.url):  # settings need a transaction
             return None
         self._compiled = self._compiled or _compile(self.statement, bound, engine.dialect)
         sql, values, open_places = self._compiled

@@ -23,6 +23,7 @@ syncs = tenant_table(
     Column("evaluated_at", Moment),
     Column("scope", Json),  # where its scan was complete
     Column("peak_count", Integer),  # of the connector's entities; cleared when people accept a fall
+    Column("payload_expired_at", Moment),
     Column("superseded_by", Key),
     Column("rolled_back_by", Key),
     required("violations", Json, server_default="[]"),
@@ -105,6 +106,6 @@ pending_evaluations = tenant_table(
 sync_sightings = tenant_table(
     "sync_sightings",
     Column("sync_id", Key, primary_key=True),
-    required("keys", Text),  # separated by spaces
+    Column("keys", Text),  # separated by spaces; null once they have expired
     belongs_to("syncs", "sync_id"),
 )

@@ -1,6 +1,7 @@
 """The `spine` command. Each one imports its own code, so that client commands start quickly."""
 
 import gc
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,9 +9,10 @@ from pydantic import ValidationError
 
 from app.cli import client_commands, documents, evidence, exporting, linking, sql_logins
 from app.cli.operating import plans, support, tenants
+from app.cli.operating.output import AsJson
 from app.cli.terminal import CommandError, complain, say
 from app.local.errors import LocalServerError
-from app.settings import Settings
+from app.settings import Settings, describe_problems
 from domain.errors import SpineError
 from domain.tenancy.roles import MemberRole
 
@@ -76,6 +78,30 @@ def migrate() -> None:
     from app.cli.operator import run_migrations
 
     run_migrations(Settings())
+
+
+@cli.command(rich_help_panel=SERVER)
+def doctor(as_json: AsJson = False) -> None:
+    """Check the installation, and say what to do about each problem. It changes nothing."""
+    from app.cli.doctor import print_examination
+
+    print_examination(as_json)
+
+
+@cli.command(rich_help_panel=SERVER)
+def backup(folder: Annotated[Path, typer.Argument(help="A new folder to write.")]) -> None:
+    """Save all the data as of one moment, and the home's secrets. Spine can keep running."""
+    from app.cli.backups import back_up
+
+    back_up(Settings(), folder)
+
+
+@cli.command(rich_help_panel=SERVER)
+def restore(folder: Annotated[Path, typer.Argument(help="What `spine backup` wrote.")]) -> None:
+    """Load a backup into a new home or an empty database."""
+    from app.cli.backups import restore
+
+    restore(Settings(), folder)
 
 
 @cli.command(rich_help_panel=SERVER)
@@ -146,7 +172,6 @@ def main() -> None:
         complain(str(error))
         raise SystemExit(1) from None
     except ValidationError as error:
-        for problem in error.errors():
-            name = "__".join(part for part in problem["loc"] if isinstance(part, str))
-            complain(f"SPINE_{name.upper()}: {problem['msg']}")
+        for problem in describe_problems(error):
+            complain(problem)
         raise SystemExit(1) from None

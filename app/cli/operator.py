@@ -1,8 +1,8 @@
 """The operator's commands, which act as the database's owner."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from datetime import timedelta
 from typing import Any, TypeVar
 
@@ -174,9 +174,15 @@ async def _as_owner(deployment: Deployment) -> AsyncIterator[Database]:
 
 
 def on_database(work: Coroutine[Any, Any, T]) -> T:
-    """Run something that needs PostgreSQL, and say plainly if that is what failed."""
-    try:
+    with explaining_database_errors():
         return asyncio.run(work)
+
+
+@contextmanager
+def explaining_database_errors() -> Iterator[None]:
+    """Say plainly if PostgreSQL is what failed."""
+    try:
+        yield
     except (OSError, PostgresError, DBAPIError) as error:
         cause = getattr(error, "orig", error)
         state = str(getattr(cause, "sqlstate", ""))

@@ -16,6 +16,7 @@ from app.logs import configure_logging
 from app.settings import Settings
 from app.traces import exporting_traces
 from domain.evidence.sealing import Signer
+from domain.pipeline.retention import Retention
 from domain.search.embedder import Embedder
 from jobs.runner import WorkerSettings
 from jobs.worker import running_worker
@@ -68,6 +69,11 @@ def worker_settings(deployment: Deployment) -> WorkerSettings:
         embedder=Embedder(settings.embedding_model, settings.embedding_cutoff),
         threads=settings.worker_threads,
         retry_backoff=timedelta(seconds=settings.retry_backoff_seconds),
+        retention=Retention(
+            payloads=timedelta(settings.payload_retention_days),
+            feeds=timedelta(settings.feed_retention_days),
+            logs=timedelta(settings.log_retention_days),
+        ),
     )
 
 

@@ -15,6 +15,7 @@ from typing import Any, NoReturn, Self
 
 from app.local.account import Account
 from app.local.errors import LocalServerError
+from app.local.log_files import rotate_if_over
 
 MAX_RESTARTS = 5
 RESTART_WINDOW_SECONDS = 60
@@ -141,12 +142,16 @@ def _on_parent_death(send: signal.Signals) -> Callable[[], object] | None:
     return lambda: prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(send))
 
 
-def supervise(children: Sequence[Child], say: Callable[[str], None]) -> NoReturn:
+def supervise(
+    children: Sequence[Child], say: Callable[[str], None], max_log_bytes: int
+) -> NoReturn:
     """Block, restarting any child that ends, until one of them keeps ending."""
     restarts: defaultdict[Child, list[float]] = defaultdict(list)
     while True:
         time.sleep(_POLL_SECONDS)
         for child in children:
+            if child.log:
+                rotate_if_over(child.log, max_log_bytes)
             if (code := child.exit_code) is None:
                 continue
             now = time.monotonic()

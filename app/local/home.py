@@ -22,15 +22,23 @@ class Home:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return folder
 
-    def secret(self, name: str) -> str:
-        """A random URL-safe secret, made on first use and the same ever after."""
+    def secret(self, name: str, first: str | None = None) -> str:
+        """Made on first use, at random and URL-safe unless it is given, and the same ever after."""
         file = self.private_folder("secrets") / name
         if not file.exists():
             with tempfile.NamedTemporaryFile("w", dir=file.parent) as draft:
-                draft.write(secrets.token_urlsafe(32))
+                draft.write(first or secrets.token_urlsafe(32))
                 draft.flush()
                 os.fsync(draft.fileno())
                 # A link appears whole and never replaces, so the first of two racers wins.
                 with suppress(FileExistsError):
                     file.hardlink_to(draft.name)
         return file.read_text().strip()
+
+    def find_secret(self, name: str) -> str | None:
+        """Without making it."""
+        file = self.path / "secrets" / name
+        return file.read_text().strip() if file.exists() else None
+
+    def forget_secret(self, name: str) -> None:
+        (self.path / "secrets" / name).unlink(missing_ok=True)

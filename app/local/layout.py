@@ -14,6 +14,7 @@ from pathlib import Path
 from app.local.account import Account
 from app.local.errors import LocalServerError
 from app.local.home import Home
+from app.local.log_files import previous
 
 ROOT_DATA = Path("/var/lib/spine")
 
@@ -51,7 +52,7 @@ class Layout:
         """An empty log for this run. The last run's is kept beside it."""
         log = self.home.private_folder("logs") / f"{server}.log"
         with suppress(FileNotFoundError):
-            log.replace(log.with_suffix(".previous.log"))
+            log.replace(previous(log))
         log.touch()
         return log
 

@@ -38,8 +38,7 @@ class Programs:
 def find_programs(account: Account, data_major: int | None, say: Callable[[str], None]) -> Programs:
     """Programs of the major version that made the data, or the best at hand for new data."""
     major = data_major or POSTGRES_MAJOR
-    cache = ROOT_CACHE if account.is_borrowed else user_cache_path("spine", appauthor=False)
-    prefix = cache / f"postgresql-{major}"
+    prefix = _prefix(account, major)
     fetched = Programs(prefix / "bin/postgres", prefix / "bin/valkey-server")
     if (prefix / _COMPLETE).exists():
         return fetched
@@ -60,6 +59,21 @@ def find_programs(account: Account, data_major: int | None, say: Callable[[str],
             "or set SPINE_DATABASE_URL and SPINE_REDIS_URL to servers of your own."
         ) from failure
     return fetched
+
+
+def find_client_programs(major: int) -> Path | None:
+    """The folder of that version's pg_dump, pg_restore and psql. It fetches nothing."""
+    fetched = _prefix(Account.for_servers(), major) / "bin"
+    for folder in (fetched, DEBIAN_POSTGRES / f"{major}/bin", *map(Path, os.get_exec_path())):
+        programs = (folder / name for name in ("pg_dump", "pg_restore", "psql"))
+        if all(os.access(one, os.X_OK) and _major_of(one) == major for one in programs):
+            return folder.absolute()
+    return None
+
+
+def _prefix(account: Account, major: int) -> Path:
+    cache = ROOT_CACHE if account.is_borrowed else user_cache_path("spine", appauthor=False)
+    return cache / f"postgresql-{major}"
 
 
 def _fetch(prefix: Path, major: int, say: Callable[[str], None]) -> None:
@@ -94,7 +108,7 @@ def _installed(account: Account, data_major: int | None) -> Programs | None:
     return Programs(by_major[major], valkeys[0]) if valkeys and major in by_major else None
 
 
-def _major_of(postgres: Path) -> int:
-    version = subprocess.run([postgres, "--version"], capture_output=True, text=True).stdout
+def _major_of(program: Path) -> int:
+    version = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
     number = re.search(r"\d+", version)
     return int(number[0]) if number else 0

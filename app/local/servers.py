@@ -42,6 +42,18 @@ def local_servers(home: Home, say: Callable[[str], None]) -> Iterator[LocalServe
         yield servers
 
 
+def has_database(home: Home) -> bool:
+    return Layout(home, Account.for_servers()).database.exists()
+
+
+def running_servers(home: Home) -> LocalServers | None:
+    """Those that another process runs. It starts none."""
+    layout = Layout(home, Account.for_servers())
+    if has_database(home) and postgres.is_ready(layout):
+        return LocalServers(postgres.url(layout), valkey.url(layout), [])
+    return None
+
+
 def _take_charge(layout: Layout, stack: ExitStack, say: Callable[[str], None]) -> bool:
     """Get the home's lock (True), or wait until its holder's servers are ready (False)."""
     lock = FileLock(layout.home.path / "servers.lock", mode=0o600, thread_local=False)

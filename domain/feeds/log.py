@@ -16,7 +16,6 @@ from models.database import LastStep, Transaction
 from models.feeds import feed_events, feed_heads
 from models.reads import Read
 
-RETENTION = timedelta(days=30)
 READ_SIZE = 200
 
 
@@ -85,5 +84,5 @@ async def read_after(tx: Transaction, feed: Feed, position: int) -> list[Event]:
     return [Event(*row) for row in rows]
 
 
-async def prune(tx: Transaction) -> None:
-    await tx.execute(delete(feed_events).where(feed_events.c.occurred_at < func.now() - RETENTION))
+async def prune(tx: Transaction, kept_for: timedelta) -> None:
+    await tx.execute(delete(feed_events).where(feed_events.c.occurred_at < func.now() - kept_for))

@@ -19,7 +19,7 @@ RESEND_AFTER = timedelta(seconds=10)
 
 
 async def take_due_jobs(connection: AsyncConnection) -> Sequence[AnyRow]:
-    """The next job for each free lock, marked as sent."""
+    """The next job for each free lock, marked as sent. The longest waiting come first."""
     return (await connection.execute(_sending())).all()
 
 
@@ -33,12 +33,14 @@ def _sending() -> Executable:
         .cte()
     )
     unsent = or_(outbox.c.sent_at.is_(None), outbox.c.sent_at < func.now() - RESEND_AFTER)
-    return (
+    sent = (
         update(outbox)
         .where(tuple_(outbox.c.tenant_id, outbox.c.id).in_(select(next_jobs)), unsent)
         .values(sent_at=func.now())
-        .returning(outbox.c.tenant_id, outbox.c.id, outbox.c.kind)
+        .returning(*outbox.c["tenant_id", "id", "kind", "queued_at"])
+        .cte()
     )
+    return select(*sent.c["tenant_id", "id", "kind"]).order_by(sent.c.queued_at)
 
 
 async def renew_leases(connection: AsyncConnection, leases: Collection[UUID]) -> None:

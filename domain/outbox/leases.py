@@ -96,6 +96,12 @@ class Claim:
             raise LeaseLost
 
 
+async def decline_job(database: Database, tenant_id: UUID, job_id: int) -> None:
+    """If it is still to be done, the relay sends it again on its next round."""
+    async with database.transaction(tenant_id) as tx:
+        await tx.execute(_PENDING.values(sent_at=None), job=job_id)
+
+
 async def claim_job(database: Database, tenant_id: UUID, job_id: int) -> Claim | None:
     """None when the job is done, taken or not due: its message is then a harmless repeat."""
     lease = uuid4()
@@ -105,8 +111,7 @@ async def claim_job(database: Database, tenant_id: UUID, job_id: int) -> Claim |
     except IntegrityError:  # another job took the lock at the same moment
         row = None
     if row is None:
-        async with database.transaction(tenant_id) as tx:
-            await tx.execute(_PENDING.values(sent_at=None), job=job_id)
+        await decline_job(database, tenant_id, job_id)
         return None
     kind = JobKind(row.kind)
     job = Job(tenant_id, job_id, kind, row.subject, row.lane, row.queued_at, row.attempts, lease)

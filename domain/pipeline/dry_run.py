@@ -44,6 +44,7 @@ async def dry_run(
     newer = await load_newer(tx, sync)
     if newer_id := newer.superseding(sync, scan.scope):
         return about | {"superseded_by_id": newer_id}
+    newer.require_known()
 
     tenant = await load_tenant(tx)
     checks = None

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from sqlalchemy import delete, select
 
 from domain.exposure.updating import update_exposure
-from domain.feeds.log import prune
 from domain.findings.evaluation import evaluate_findings
 from domain.hitl.lifecycle import expire_items
 from domain.outbox.queue import JobKind, enqueue_next
@@ -15,6 +14,7 @@ from domain.pipeline.checkpoints import Stage
 from domain.pipeline.confirming import Touched, follow_actions
 from domain.pipeline.duplicates.candidates import update_candidates
 from domain.pipeline.invariants import check_path_findings
+from domain.pipeline.retention import Retention, apply_retention
 from domain.pipeline.safety.holds import held_subjects
 from domain.pipeline.signalling.review import evaluate_signals
 from domain.pipeline.syncs import update_sync
@@ -42,12 +42,12 @@ async def evaluate_changes(work: Work) -> None:
         await work.progress.end(tx)
 
 
-async def review_daily(work: Work) -> None:
+async def review_daily(retention: Retention, work: Work) -> None:
     """Judge everything, since time alone brings renewals nearer and lets credentials expire."""
     async with work.claim.transaction() as tx:
         await mark_outdated(tx, None)
         await _evaluate(tx, work, await _take_pending(tx))
-        await prune(tx)
+        await apply_retention(tx, retention)
         await prune_keys(tx)
         await expire_items(tx)
 

@@ -45,6 +45,7 @@ async def ingest(work: Work) -> None:
 
 
 async def _apply(tx: Transaction, work: Work, sync: Sync, scan: Scan, newer: Newer) -> None:
+    newer.require_known()
     tenant = await load_tenant(tx)
     await work.progress.begin(Stage.RESOLVE)
     checks = None

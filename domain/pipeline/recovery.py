@@ -92,6 +92,8 @@ async def resume_sync(tx: Transaction, member: Member, sync_id: str) -> Sync:
         kind = (
             JobKind.EVALUATE if sync.applied_at else FIRST_JOBS.get(sync.importer, JobKind.INGEST)
         )
+    if kind == JobKind.INGEST:
+        await _require_payload(tx, sync_id)
     await enqueue(tx, kind, sync_id, lane=sync.connector_id)
     await _reopen(tx, sync_id)
     audit.record(tx, member.user_id, "sync.resume", sync_id, {"kind": kind})
@@ -104,6 +106,7 @@ async def replay_payload(tx: Transaction, member: Member, sync_id: str) -> Sync:
     original = await require_sync(tx, sync_id)
     if original.importer in (*FIRST_JOBS, EDIT.name):
         raise Invalid("it is not an import, so it has no payload", field="id")
+    await _require_payload(tx, sync_id)
     await admit_replay(tx, original)
     same = ("connector_id", "importer", "mode", "scanned_at", "content_hash")
     copied = {name: getattr(original, name) for name in same}
@@ -116,6 +119,14 @@ async def replay_payload(tx: Transaction, member: Member, sync_id: str) -> Sync:
     await enqueue(tx, JobKind.INGEST, sync.id, lane=sync.connector_id)
     audit.record(tx, member.user_id, "sync.replay", sync_id, {"replaySyncId": sync.id})
     return sync
+
+
+async def _require_payload(tx: Transaction, sync_id: str) -> None:
+    """The lock keeps it from expiring before this commits."""
+    expiry = select(syncs.c.payload_expired_at).filter_by(id=sync_id).with_for_update(read=True)
+    if expired_at := await tx.scalar(expiry):
+        message = f"its payload expired on {expired_at:%Y-%m-%d}: import the data again"
+        raise Conflict(message, field="id")
 
 
 async def _take(tx: Transaction, member: Member, letter_id: str) -> DeadLetter:

@@ -130,6 +130,7 @@ def upgrade() -> None:
         sa.Column("evaluated_at", MOMENT),
         sa.Column("scope", JSONB),
         sa.Column("peak_count", sa.Integer()),
+        sa.Column("payload_expired_at", MOMENT),
         sa.Column("superseded_by", KEY),
         sa.Column("rolled_back_by", KEY),
         sa.Column("violations", JSONB, server_default="[]", nullable=False),
@@ -185,7 +186,7 @@ def upgrade() -> None:
         "sync_sightings",
         tenant_id(),
         sa.Column("sync_id", KEY, nullable=False),
-        sa.Column("keys", sa.Text(), nullable=False),
+        sa.Column("keys", sa.Text()),
         sa.ForeignKeyConstraint(["tenant_id", "sync_id"], ["syncs.tenant_id", "syncs.id"]),
         sa.PrimaryKeyConstraint("tenant_id", "sync_id"),
     )

@@ -8,11 +8,13 @@ from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 
 import asyncpg
 import httpx
+from sqlalchemy import func, select, update
 
 from app.deployment import deployed
 from app.local.children import Child
 from migrations.runner import migrate
-from models.database import Database, create_engine
+from models.database import NO_TENANT, Database, create_engine
+from models.outbox import outbox
 from models.roles import Role
 from tests.harness.commands import SPINE, environment
 from tests.harness.stack import settings_for, until
@@ -28,9 +30,16 @@ _BARRIERS = {
     "PROJECT": "LOCK TABLE paths IN SHARE MODE",
     "EVALUATE": "LOCK TABLE signals IN SHARE MODE",
     "PUBLISH": "LOCK TABLE evidence_packs IN SHARE MODE",
+    "WRITE": "LOCK TABLE assertions IN SHARE MODE",  # also of a sync that makes no path
+    "UPLOAD": "LOCK TABLE sync_parts IN SHARE MODE",  # which stops requests, and no job
 }
 _ARE_BLOCKED = """SELECT count(*) >= $1 FROM pg_locks
     WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"""
+
+
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 class Installation:
@@ -41,8 +50,7 @@ class Installation:
         self.more_settings = more_settings
         self.owner = Database(create_engine(deployment.owner_url))
         self.workers = ExitStack()
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = _free_port()
         self.url = f"http://127.0.0.1:{self.port}"
 
     def process(self, *arguments, **changes):
@@ -59,6 +67,25 @@ class Installation:
 
     def start_worker(self, *flags, **settings):
         return self.workers.enter_context(self.process("worker", *flags, **settings))
+
+    async def start_another_api(self):
+        """Its process and address. It ends with the workers."""
+        port = _free_port()
+        process = self.workers.enter_context(self.process("api", "--port", str(port)))
+        url = f"http://127.0.0.1:{port}"
+        await until(lambda: self.is_serving(url))
+        return process, url
+
+    async def leases(self, *conditions):
+        held = select(outbox.c.lease).where(outbox.c.lease.is_not(None), *conditions)
+        async with self.owner.transaction(NO_TENANT) as tx:
+            return await tx.scalars(held)
+
+    async def lapse(self, leases):
+        """Skips the wait for leases that nobody renews. One test of recovery waits it out."""
+        async with self.owner.transaction(NO_TENANT) as tx:
+            theirs = update(outbox).where(outbox.c.lease.in_(leases))
+            await tx.execute(theirs.values(lease_expires_at=func.now()))
 
     def logged(self, message):
         return (self.deployment.settings.home / "worker.log").read_text().count(message)
@@ -90,10 +117,10 @@ class Installation:
         finally:
             connection.terminate()
 
-    async def is_serving(self):
+    async def is_serving(self, url=None):
         async with httpx.AsyncClient(trust_env=False, verify=False) as http:
             try:
-                return await http.get(f"{self.url}/api/v1/ingest/schema")
+                return await http.get(f"{url or self.url}/api/v1/ingest/schema")
             except httpx.ConnectError:
                 await asyncio.sleep(0.1)
 

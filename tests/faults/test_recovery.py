@@ -5,8 +5,7 @@ import os
 import signal
 import threading
 import time
-from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
-from itertools import pairwise
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing, contextmanager
 
 import pytest
 from dramatiq.brokers.redis import RedisBroker
@@ -14,8 +13,10 @@ from redis import Redis
 
 from models.outbox import outbox
 from tests.faults.installation import kill
+from tests.faults.traffic import Traffic
 from tests.faults.workload import Run, approve, change, load, roll_back
 from tests.harness.stack import until
+from tests.harness.workspace import Workspace
 
 pytestmark = pytest.mark.slow
 
@@ -56,25 +57,23 @@ def test_the_workload_leaves_something_of_every_kind(undisturbed):
     assert list(undisturbed["hitlFeed"].values()) == [["OPENED", "DECIDED", "APPLIED"]]
 
 
-async def test_a_worker_is_killed_in_each_stage_that_reads(spine, undisturbed, record_property):
+async def test_a_worker_is_killed_in_each_stage_that_reads(spine, undisturbed):
     with spine.workers:
         spine.start_worker()
         run = await Run.up_to(spine, change)
     await run.begin_step()
 
-    deaths = []
-    for stage in ("IMPORT", "RESOLVE", "RECONCILE"):
+    for deaths, stage in enumerate(("IMPORT", "RESOLVE", "RECONCILE")):
         async with spine.barrier(stage) as reached:
             worker = spine.start_worker()
-            await run.job(outbox.c.attempts > len(deaths))
+            await run.job(outbox.c.attempts > deaths)
             await reached()
             await kill(worker)
-            deaths.append(time.monotonic())
+            await spine.lapse(await spine.leases())
         assert list(await run.checkpoints())[-1] == stage
     spine.start_worker()
     await run.workspace.settled()
 
-    record_property("seconds_to_resume", [b - a for a, b in pairwise(deaths)])
     assert list((await run.checkpoints()).values()) == [4, 3, 2, 1, 1, 1]
     await assert_all_end_as(undisturbed, run)
 
@@ -100,6 +99,7 @@ async def test_a_frozen_worker_wakes_after_its_leases_have_lapsed(spine, undistu
     async with caught_writing(spine) as runs:
         leases = [(await run.job()).lease for run in runs]
         os.kill(frozen.pid, signal.SIGSTOP)
+    await spine.lapse(leases)
     spine.start_worker()
     for run, lease in zip(runs, leases, strict=True):
         await run.job(outbox.c.lease.is_distinct_from(lease))
@@ -114,7 +114,9 @@ async def test_a_frozen_worker_wakes_after_its_leases_have_lapsed(spine, undistu
 async def test_postgres_restarts_in_the_middle_of_jobs(spine, undisturbed, stop):
     spine.start_worker()
     async with caught_writing(spine) as runs:
+        leases = await spine.leases()
         await spine.restart_postgres(stop)
+    await spine.lapse(leases)
 
     await assert_all_end_as(undisturbed, *runs)
 
@@ -199,3 +201,62 @@ async def test_two_workers_share_one_tenants_backlog(spine, undisturbed):
         await reached(2)
 
     await assert_all_end_as(undisturbed, run, other)
+
+
+async def test_one_of_two_apis_and_one_of_two_workers_are_killed_under_load(spine):
+    worker, _ = (spine.start_worker(worker_threads=1) for _ in range(2))
+    api, url = await spine.start_another_api()
+    tenants = [Traffic(await Workspace.create(spine), (url, spine.url)) for _ in range(2)]
+    names = [f"n{number}" for number in range(4)]
+
+    def work(name):
+        return asyncio.gather(*(one.work(name) for one in tenants))
+
+    with ExitStack() as subscriptions:
+        for one in tenants:
+            subscriptions.callback(asyncio.create_task(one.subscribe()).cancel)
+        await work(names[0])
+        await until(lambda: all(one.cursors for one in tenants))
+        await asyncio.gather(*(one.workspace.settled() for one in tenants))
+        # Each worker is caught in a job's writes, and the API in six requests' transactions.
+        async with spine.barrier("WRITE") as writing:
+            await work(names[1])
+            await writing(2)
+            leases = await spine.leases()
+            async with spine.barrier("UPLOAD") as uploading:
+                under_way = work(names[2])
+                await uploading(6)
+                await asyncio.gather(kill(api), kill(worker))
+        await asyncio.gather(under_way, work(names[3]))
+
+        async def only_the_dead_workers_lease_is_left():
+            return len(await spine.leases(outbox.c.lease.in_(leases))) == 1
+
+        await until(only_the_dead_workers_lease_is_left)
+        await spine.lapse(leases)
+        for one in tenants:
+            await assert_nothing_is_lost_or_doubled(one, names)
+
+
+async def assert_nothing_is_lost_or_doubled(traffic, names):
+    workspace = traffic.workspace
+    for name in names:  # as a client would whose reply was lost
+        await traffic.create(name)
+    await workspace.settled()
+    assert traffic.interrupted == {"/graphql", "/api/v1/ingest", "/api/v1/imports", "feed"}
+
+    for type_, versions in (("deal", 1), ("workload", 1), ("account", 2)):
+        found = await workspace.all("entities", "name version", f'filter: {{types: "{type_}"}}')
+        assert sorted((one["name"], one["version"]) for one in found) == [
+            (name, versions) for name in names
+        ]
+    syncs = await workspace.all("syncs", "status")
+    assert syncs == [{"status": "COMPLETED"}] * 4 * len(names)
+    assert await workspace.count("authorityPaths", None) == len(names)
+    signals = await workspace.open_signals("kind")
+    assert signals.count({"kind": "health_drop"}) == len(names)
+
+    head = (await workspace.query("{ signals { feedCursor } }"))["feedCursor"]
+    await until(lambda: traffic.cursors[-1] == head)
+    last = int(head.removeprefix("signals:"))
+    assert traffic.cursors == [f"signals:{position}" for position in range(1, last + 1)]

@@ -3,10 +3,8 @@
 import asyncio
 
 import pytest
-from sqlalchemy import func, update
 from starlette.responses import Response
 
-from models.outbox import outbox
 from tests.faults.installation import installed, kill
 from tests.harness.live import approve, connect, execute, names, propose, reread, sync
 from tests.harness.stack import until
@@ -23,11 +21,9 @@ class Workers:
         self._installation = installation
         self._current = installation.start_worker()
 
-    async def replace(self, workspace):
+    async def replace(self):
         await kill(self._current)
-        # The tests of recovery wait for a lease to lapse, so these need not.
-        held = outbox.c.tenant_id == workspace.tenant_id, outbox.c.lease.is_not(None)
-        await workspace.sql(update(outbox).where(*held).values(lease_expires_at=func.now()))
+        await self._installation.lapse(await self._installation.leases())
         self._current = self._installation.start_worker()
 
 
@@ -63,7 +59,7 @@ async def kill_during(portal, workers, workspace, is_fatal, start):
     portal.hooks.append(hang)
     started = await start
     await until(reached.is_set)
-    await workers.replace(workspace)
+    await workers.replace()
     killed.set()
     await workspace.settled()
     return started

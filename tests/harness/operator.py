@@ -4,6 +4,7 @@ import asyncio
 import json
 from uuid import uuid4
 
+from sqlalchemy import URL
 from typer.testing import CliRunner
 
 from app.cli.main import cli
@@ -12,22 +13,29 @@ from domain.operations.tenants import set_plan
 from domain.plans.plans import Plan
 
 
-async def command(deployment, *arguments, typed=None):
+async def command(deployment, *arguments, typed=None, may_fail=False, **changes):
     """Its result. What `spine` would complain of is raised."""
     settings = deployment.settings
     environment = {
         "SPINE_HOME": str(settings.home),
         "SPINE_DATABASE_URL": settings.database_url.get_secret_value(),
         "SPINE_REDIS_URL": deployment.redis_url,
+        "SPINE_EMBEDDING_MODEL": "off",
     }
+    for name, value in changes.items():
+        given = value.render_as_string(hide_password=False) if isinstance(value, URL) else value
+        environment[f"SPINE_{name.upper()}"] = str(given)
     options = {"env": environment, "input": typed, "catch_exceptions": False}
     result = await asyncio.to_thread(CliRunner().invoke, cli, list(map(str, arguments)), **options)
-    assert result.exit_code == 0, result.output
+    assert may_fail or result.exit_code == 0, result.output
     return result
 
 
 async def command_json(deployment, *arguments, **options):
-    result = await command(deployment, *arguments, "--json", **options)
+    return json_lines(await command(deployment, *arguments, "--json", **options))
+
+
+def json_lines(result):
     return [json.loads(line) for line in result.stdout.splitlines() if line.startswith("{")]
 
 

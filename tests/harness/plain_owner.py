@@ -13,6 +13,13 @@ from models.roles import Role
 
 async def deploy_with_plain_owner(stack):
     """No API or worker serves it."""
+    deployment = await new_database(stack)
+    await upgrade(deployment)
+    return deployment
+
+
+async def new_database(stack):
+    """With no tables."""
     name = f"db_{uuid4().hex}"
     async with stack.owner.engine.execution_options(isolation_level="AUTOCOMMIT").connect() as su:
         await su.execute(text(f"CREATE ROLE {name} LOGIN CREATEROLE PASSWORD 'for-a-test'"))
@@ -20,6 +27,4 @@ async def deploy_with_plain_owner(stack):
         await su.execute(text(f"CREATE DATABASE {name} OWNER {name}"))
     url = stack.deployment.owner_url.set(username=name, password="for-a-test", database=name)
     address = SecretStr(url.render_as_string(hide_password=False))
-    deployment = Deployment(stack.deployment.settings.model_copy(update={"database_url": address}))
-    await upgrade(deployment)
-    return deployment
+    return Deployment(stack.deployment.settings.model_copy(update={"database_url": address}))

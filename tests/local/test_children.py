@@ -17,7 +17,7 @@ PARENT = """
 import sys
 from app.local.children import Child, stopping_on_signals, supervise
 with stopping_on_signals(), Child("shell", ["sh", "-c", sys.argv[1]]) as child:
-    supervise([child], print)
+    supervise([child], print, 10_000)
 """
 
 
@@ -70,10 +70,25 @@ def test_supervision_restarts_a_child_then_gives_up_with_its_log(tmp_path, monke
         Child("worker", ["sh", "-c", "echo disk full; exit 3"], log=log) as child,
         pytest.raises(LocalServerError, match=r"(?s)worker keeps stopping.*disk full"),
     ):
-        supervise([child], said.append)
+        supervise([child], said.append, 10_000)
 
     assert said == ["worker stopped (exit code 3); restarting it."] * MAX_RESTARTS
     assert log.read_text().count("disk full") == MAX_RESTARTS + 1
+
+
+def test_supervision_keeps_a_running_childs_log_small(tmp_path, monkeypatch):
+    monkeypatch.setattr(children, "MAX_RESTARTS", 0)
+    log = tmp_path / "server.log"
+    script = 'printf %0200d 0; while [ -s "$0" ]; do sleep 0.01; done; echo later'
+
+    with (
+        Child("server", ["sh", "-c", script, log], log=log) as child,
+        pytest.raises(LocalServerError),
+    ):
+        supervise([child], print, 100)
+
+    assert log.read_text() == "later\n"
+    assert (tmp_path / "server.previous.log").read_text() == "0" * 200
 
 
 def test_further_signals_do_not_interrupt_the_unwinding():

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from sqlalchemy import func, insert, select, update
 
+from domain.errors import Conflict
 from domain.ids import digest
 from domain.pipeline.syncs import Sync
 from domain.sources.scan import ScanMode, Scope
@@ -27,6 +28,14 @@ class Newer:
     scopes: Mapping[str, Scope] = field(default_factory=dict)  # of full and targeted ones, by sync
     searched: Sequence[Scope] = ()  # of those that had no errors
     sighted: Collection[str] = frozenset()
+    is_known: bool = True  # or what one of them sighted has expired
+
+    def require_known(self) -> None:
+        if not self.is_known:
+            raise Conflict(
+                "it is older than a scan whose payload has expired, and could undo what that one "
+                "said: send a new export, or import it as another source"
+            )
 
     def superseding(self, sync: Sync, scope: Scope | None) -> str | None:
         """One that has already been applied to any of a complete scan's scope."""
@@ -62,7 +71,8 @@ async def load_newer(tx: Transaction, sync: Sync) -> Newer:
     )
     scopes = {row.id: _scope(row.scope) for row in rows if row.scope}
     searched = [scopes[row.id] for row in rows if row.scope and not row.errors]
-    return Newer(scopes, searched, {key for row in rows for key in row.sighted.split()})
+    sighted = {key for row in rows for key in (row.sighted or "").split()}
+    return Newer(scopes, searched, sighted, all(row.sighted is not None for row in rows))
 
 
 async def repeated_by(tx: Transaction, sync_id: str, others: Collection[str]) -> list[str]:
