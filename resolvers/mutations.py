@@ -72,6 +72,17 @@ async def attempt(
     return await refusable(info, transact)
 
 
+async def foresee(
+    info: Info,
+    check: Callable[Concatenate[Transaction, Member, P], Awaitable[None]],
+    *arguments: P.args,
+    **options: P.kwargs,
+) -> UserError | None:
+    """What a mutation would be refused with, by a check that it makes itself."""
+    _, errors = await attempt(info, check, *arguments, **options)
+    return errors[0] if errors else None
+
+
 async def refusable(
     info: Info, action: Callable[[], Awaitable[T]]
 ) -> tuple[T | None, list[UserError]]:

@@ -13,7 +13,7 @@ from domain.actions.policies import policy_allowing
 from domain.actions.proposing import NO_TOKEN, lock_proposal
 from domain.audit import log as audit
 from domain.errors import Conflict, Forbidden
-from domain.hitl.actions import ActionState, Preview, change_run, load_approvals
+from domain.hitl.actions import ActionState, Preview, change_run, load_approvals, load_runs
 from domain.hitl.decisions import HitlDecision, check_comment, decide
 from domain.hitl.items import HitlChange, Item
 from domain.hitl.lifecycle import change_item
@@ -28,19 +28,23 @@ from models.database import Transaction
 TOKEN_LIFETIME = timedelta(minutes=15)
 
 
-async def approve_action(
-    tx: Transaction, member: Member, item: Item, comment: str | None
-) -> tuple[Item, str | None]:
-    """The last approval that its policy asks for yields a token."""
+async def check_action_approval(tx: Transaction, member: Member, item: Item) -> None:
     policy = policy_allowing(member.tenant.settings, cast(Preview, item.preview))
     if member.role not in policy.approver_roles:
         roles = ", ".join(policy.approver_roles)
         raise Forbidden(f"its policy lets only these roles approve: {roles}", field="decision")
     await check_citation(tx, item)
     approvers = await _approvers(tx, member, item)
-    is_last = len(approvers | {member.user_id}) >= policy.approvals
-    if member.user_id in approvers and not is_last:
+    if member.user_id in approvers and len(approvers) < policy.approvals:
         raise Conflict("you have approved it: it waits for somebody else", field="id")
+
+
+async def approve_action(
+    tx: Transaction, member: Member, item: Item, comment: str | None
+) -> tuple[Item, str | None]:
+    """Once it is checked. The last approval that its policy asks for yields a token."""
+    needed = member.tenant.settings.policy(item.preview["action"]).approvals
+    is_last = len(await _approvers(tx, member, item) | {member.user_id}) >= needed
     check_comment(comment, "comment")
     approval = {"action_id": item.id, "revision": item.revision, "user_id": member.user_id}
     noting = insert(action_approvals).values(comment=comment, **approval)
@@ -50,11 +54,18 @@ async def approve_action(
     return item, await _issue(tx, item) if is_last else None
 
 
+async def check_run(tx: Transaction, member: Member, item: Item) -> None:
+    """Whether this member could now get a token and use it. It changes nothing."""
+    member.require(Ability.EDIT, Ability.REVIEW)
+    run = (await load_runs(tx, member.visibility, [item.id]))[item.id]
+    await _check_ready(tx, member, item, run.state_with(item))
+    await _check_party(tx, member, item)
+
+
 async def renew_token(tx: Transaction, member: Member, id: str) -> tuple[Item, str]:
     """It replaces the one before."""
     item = await _ready(tx, member, id)
-    if member.user_id not in {item.proposed_by, *await _approvers(tx, member, item)}:
-        raise Forbidden("only its proposer or one of its approvers may get a token", field="id")
+    await _check_party(tx, member, item)
     audit.record(tx, member.user_id, "action.token", id, {"revision": item.revision})
     return item, await _issue(tx, item)
 
@@ -74,6 +85,11 @@ async def execute(tx: Transaction, member: Member, id: str, token: str | None) -
 async def _ready(tx: Transaction, member: Member, id: str) -> Item:
     member.require(Ability.EDIT, Ability.REVIEW)
     item, state = await lock_proposal(tx, member, id)
+    await _check_ready(tx, member, item, state)
+    return item
+
+
+async def _check_ready(tx: Transaction, member: Member, item: Item, state: ActionState) -> None:
     if state is ActionState.PROPOSED:
         raise Forbidden("it has not been approved", field="id")
     if state is not ActionState.READY:
@@ -82,7 +98,11 @@ async def _ready(tx: Transaction, member: Member, id: str) -> Item:
     policy = policy_allowing(member.tenant.settings, cast(Preview, item.preview))
     if len(await _approvers(tx, member, item)) < policy.approvals:
         raise Forbidden("its policy now asks for more approvals: propose it again", field="id")
-    return item
+
+
+async def _check_party(tx: Transaction, member: Member, item: Item) -> None:
+    if member.user_id not in {item.proposed_by, *await _approvers(tx, member, item)}:
+        raise Forbidden("only its proposer or one of its approvers may run it", field="id")
 
 
 async def _approvers(tx: Transaction, member: Member, item: Item) -> set[str]:

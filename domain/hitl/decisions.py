@@ -36,6 +36,11 @@ async def take_up(tx: Transaction, member: Member, item_id: str, revision: int) 
     item = (await lock_items(tx, member.visibility, [item_id])).get(item_id)
     if item is None:
         raise NotFound("there is no item with this id", field="id")
+    check_open(item, revision)
+    return item
+
+
+def check_open(item: Item, revision: int) -> None:
     if item.status not in UNDECIDED:
         by = f" by {item.decided_by}" if item.decided_by else ""
         raise Conflict(f"it has already been {item.status.lower()}{by}", field="id")
@@ -44,7 +49,11 @@ async def take_up(tx: Transaction, member: Member, item_id: str, revision: int) 
         raise Conflict(message, field="revision")
     if item.has_lapsed:
         raise Conflict("it has expired", field="id")
-    return item
+
+
+async def check_four_eyes(tx: Transaction, member: Member, item: Item) -> None:
+    if item.proposed_by == member.user_id and not await may_approve_own(tx):
+        raise Forbidden("somebody other than its proposer must approve it", field="decision")
 
 
 async def decide(
@@ -60,9 +69,6 @@ async def decide(
     check_comment(comment, "comment")
     revision = item.revision
     is_own = decision is HitlDecision.APPROVE and item.proposed_by == member.user_id
-    if is_own and not await may_approve_own(tx):
-        raise Forbidden("somebody other than its proposer must approve it", field="decision")
-
     seen = {"kind": item.kind, "revision": revision, "title": item.title, "preview": item.preview}
     details = {"seen": seen, "comment": comment, "terms": terms, "selfApproved": is_own}
     audit.record(tx, member.user_id, f"hitl.{decision.lower()}", item.id, details)

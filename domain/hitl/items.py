@@ -49,6 +49,11 @@ class HitlChange(StrEnum):
     CLOSED = "CLOSED"
 
 
+class HitlOrder(StrEnum):
+    CREATED_AT = "CREATED_AT"
+    UPDATED_AT_DESC = "UPDATED_AT_DESC"
+
+
 class Item(NamedTuple):
     id: str
     kind: str
@@ -78,16 +83,23 @@ class HitlFilter:
 
 
 ITEM_COLUMNS = hitl_items.c[Item._fields]
+_ORDERINGS = {
+    HitlOrder.CREATED_AT: Ordering((hitl_items.c.created_at, hitl_items.c.id)),
+    HitlOrder.UPDATED_AT_DESC: Ordering(
+        (hitl_items.c.updated_at, hitl_items.c.id), descending=True
+    ),
+}
 
 
-def list_items(visibility: Visibility, wanted: HitlFilter) -> Listing[Item]:
-    """The oldest first. Only pending ones, unless the filter says otherwise."""
+def list_items(
+    visibility: Visibility, wanted: HitlFilter, order: HitlOrder = HitlOrder.CREATED_AT
+) -> Listing[Item]:
+    """Only pending ones, unless the filter says otherwise."""
     statuses = [HitlStatus.PENDING] if wanted.statuses is None else wanted.statuses
     statement = _visible(visibility).where(among(hitl_items.c.status, statuses))
     if wanted.kinds is not None:
         statement = statement.where(among(hitl_items.c.kind, wanted.kinds))
-    ordering = Ordering((hitl_items.c.created_at, hitl_items.c.id))
-    return Listing(statement, ordering, lambda row: Item._make(row[: len(Item._fields)]))
+    return Listing(statement, _ORDERINGS[order], lambda row: Item._make(row[: len(Item._fields)]))
 
 
 async def load_items(

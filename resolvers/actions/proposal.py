@@ -5,15 +5,21 @@ from datetime import datetime
 import strawberry
 from strawberry.scalars import JSON
 
+from domain.actions.approving import check_run
+from domain.connectors.connectors import load_connectors
 from domain.hitl import actions
 from domain.hitl.actions import ActionState
+from domain.hitl.items import Item
+from resolvers.connectors.connector import Connector
 from resolvers.context import Info
 from resolvers.entities.interface import Entity
 from resolvers.entities.objects import find_entity
 from resolvers.exposure.customers import HIDDEN, Exposure, exposure_of_findings
 from resolvers.fields import expose, resolver, stored
 from resolvers.hitl.item import HitlItem
+from resolvers.identity.members import Member, find_member
 from resolvers.memories.citation import Quotation
+from resolvers.mutations import UserError, foresee
 
 expose(
     ActionState,
@@ -36,6 +42,10 @@ class ActionApproval:
     approved_at: datetime = stored("When.")
     comment: str | None = stored("What they said.")
 
+    @resolver("The member that `userId` names.")
+    async def approver(self, info: Info) -> Member | None:
+        return await find_member(info, self.record.user_id)
+
 
 @strawberry.type(description="What happened once an action's token was used.")
 class ActionRun:
@@ -47,6 +57,14 @@ class ActionRun:
     error: str | None = stored("Why it failed, or is being tried again.")
     confirmed_at: datetime | None = stored("When a sync showed its effect.")
     confirmed_by: strawberry.ID | None = stored("That sync.", name="confirmedBySyncId")
+
+    @resolver("The member that `executedBy` names.")
+    async def executor(self, info: Info) -> Member | None:
+        return await find_member(info, self.record.executed_by)
+
+
+def _connector_id(item: Item) -> str | None:
+    return (item.preview["destination"] or {}).get("connector_id")
 
 
 @strawberry.type(description="Something to be done to a record, or at a vendor, if people agree.")
@@ -69,7 +87,16 @@ class ActionProposal(HitlItem):
 
     @resolver("The connector through which it is done. Null if it is done in the workspace.")
     def connector_id(self) -> str | None:
-        return (self.record.preview["destination"] or {}).get("connector_id")
+        return _connector_id(self.record)
+
+    @resolver("That connector, unless it has been disconnected.")
+    async def connector(self, info: Info) -> Connector | None:
+        record = await info.context.load(load_connectors, _connector_id(self.record))
+        return Connector(record=record) if record else None
+
+    @resolver("The member that its parameter `assignee` names.")
+    async def assignee(self, info: Info) -> Member | None:
+        return await find_member(info, self.record.preview["parameters"].get("assignee"))
 
     @resolver("The entity that it concerns.")
     async def subject(self, info: Info) -> Entity | None:
@@ -107,6 +134,10 @@ class ActionProposal(HitlItem):
     @resolver("How many its policy asks for.")
     def approvals_needed(self, info: Info) -> int:
         return info.context.member.tenant.settings.policy(self.record.preview["action"]).approvals
+
+    @resolver("Why the caller may not get its token and run it. Null if they may.")
+    async def run_refusal(self, info: Info) -> UserError | None:
+        return await foresee(info, check_run, self.record)
 
     @resolver("Null until its token is used.")
     async def run(self, info: Info) -> ActionRun | None:

@@ -1,12 +1,18 @@
 """What every item in the queue has."""
 
 from datetime import datetime
+from typing import Annotated
 
 import strawberry
 
+from domain.deciding import check_decision
 from domain.hitl import items
+from domain.hitl.decisions import HitlDecision
 from domain.hitl.items import HitlKind, HitlStatus
-from resolvers.fields import Node, expose, stored
+from resolvers.context import Info
+from resolvers.fields import Node, about, expose, resolver, stored
+from resolvers.identity.members import Member, find_member
+from resolvers.mutations import UserError, foresee
 
 expose(
     HitlKind,
@@ -28,6 +34,13 @@ expose(
     CANCELLED="It no longer needs a decision.",
     EXPIRED="Nobody decided it in time, so nothing was done.",
 )
+expose(
+    HitlDecision,
+    "What a person can say to an item.",
+    APPROVE="Do it.",
+    DENY="Do not.",
+    REQUEST_CHANGES="Not as it is.",
+)
 
 
 @strawberry.interface(description="Something that happens only if a person approves it.")
@@ -45,3 +58,17 @@ class HitlItem(Node):
     decided_by: str | None = stored("Who decided.")
     comment: str | None = stored("What they said, or why Spine closed it.")
     applied_at: datetime | None = stored("When its decision, and all that follows, was done.")
+
+    @resolver("The member that `proposedBy` names.")
+    async def proposer(self, info: Info) -> Member | None:
+        return await find_member(info, self.record.proposed_by)
+
+    @resolver("The member that `decidedBy` names.")
+    async def decider(self, info: Info) -> Member | None:
+        return await find_member(info, self.record.decided_by)
+
+    @resolver("Why the caller may not decide it so. Null if they may.")
+    async def refusal(
+        self, info: Info, decision: Annotated[HitlDecision, about("What they would say.")]
+    ) -> UserError | None:
+        return await foresee(info, check_decision, self.record, decision)

@@ -12,14 +12,14 @@ from domain.errors import Invalid
 from domain.feeds.log import Feed
 from domain.hitl import items
 from domain.hitl.decisions import HitlDecision
-from domain.hitl.items import HitlChange, HitlKind, HitlStatus
+from domain.hitl.items import HitlChange, HitlKind, HitlOrder, HitlStatus
 from domain.paging import MAX_PAGE_SIZE
 from domain.tenancy.roles import Ability
 from resolvers.actions.proposal import ActionProposal
 from resolvers.connections import After, Connection, First, feed_cursor
 from resolvers.context import Context, Info
 from resolvers.feeds import FeedAfter, cursor_at, follow, start_position
-from resolvers.fields import FILTER, about, expose, given, option, resolver, subscription
+from resolvers.fields import FILTER, ORDER, about, expose, given, option, resolver, subscription
 from resolvers.hitl.deletion_hold import DeletionHold
 from resolvers.hitl.item import HitlItem
 from resolvers.hitl.merge_candidate import MergeCandidate, MergeInput
@@ -38,11 +38,10 @@ ITEM_OBJECTS: dict[str, type[HitlItem]] = {
 }
 
 expose(
-    HitlDecision,
-    "What a person can say to an item.",
-    APPROVE="Do it.",
-    DENY="Do not.",
-    REQUEST_CHANGES="Not as it is.",
+    HitlOrder,
+    "How to order the queue.",
+    CREATED_AT="The oldest first.",
+    UPDATED_AT_DESC="The most recently changed or decided first.",
 )
 expose(
     HitlChange,
@@ -128,17 +127,18 @@ async def _decide(info: Info, one: DecideHitlItemInput) -> DecideHitlItemPayload
 
 @strawberry.type
 class HitlQueries:
-    @resolver("Pending items, the oldest first, unless the filter says otherwise.")
+    @resolver("Pending items, unless the filter says otherwise.")
     async def hitl_queue(
         self,
         info: Info,
         filter: Annotated[HitlFilter | None, FILTER] = None,
+        order_by: Annotated[HitlOrder, ORDER] = HitlOrder.CREATED_AT,
         first: First = 50,
         after: After = None,
     ) -> HitlItemConnection:
         cursor = await feed_cursor(info, Feed.HITL)
         wanted = items.HitlFilter(**vars(filter or HitlFilter()))
-        listing = items.list_items(info.context.visibility, wanted)
+        listing = items.list_items(info.context.visibility, wanted, order_by)
         return await HitlItemConnection.of(
             info, listing, item_object, first, after, feed_cursor=cursor
         )

@@ -5,6 +5,8 @@ _PASSWORD_HASH = 40_000
 # Fields that take more work than one value does, by `Type.field`, or by `field` on any type.
 WEIGHTS = {
     "totalCount": 20,
+    "refusal": 100,
+    "runRefusal": 100,
     "Query.entitiesCsv": 100_000,
     "Query.auditVerification": 100_000,
     "Query.canAccess": 5_000,

@@ -10,6 +10,7 @@ from sqlalchemy import delete, update
 from domain.tenancy.roles import MemberRole
 from models.hitl import audit_log, hitl_items
 from tests.harness.graphs import automations, graph
+from tests.harness.live import approve, execute, propose
 from tests.harness.sockets import open_socket
 
 FEED = (
@@ -103,6 +104,50 @@ async def test_a_proposer_approves_only_in_a_one_person_tenant_that_opted_out(ac
     colleague = await acme.colleague("second")
     assert (await acme.decide(second))["userErrors"][0]["code"] == "FORBIDDEN"
     assert (await colleague.decide(second))["item"]["status"] == "APPROVED"
+
+
+async def test_an_item_says_who_took_part_and_what_the_caller_would_be_refused(acme):
+    await acme.mutate("setActionPolicy", action='"create_task"', input="{approvals: 2}")
+    first, second, bystander = [await acme.colleague(name, role="manager") for name in "abc"]
+    viewer = await acme.colleague("viewer", role="viewer")
+    older = await propose(acme, "create_task", title="Older")
+    proposal = await propose(acme, "create_task", title="Call back", assignee="c")
+
+    async def read(person, selection):
+        item = f'node(id: "{proposal["id"]}") {{ ... on ActionProposal {{ {selection} }} }}'
+        return await person.query(f"{{ {item} }}")
+
+    async def refusals(person):
+        asked = "a: refusal(decision: APPROVE)", "d: refusal(decision: DENY)", "runRefusal"
+        told = await read(person, " ".join(f"{one} {{ code }}" for one in asked))
+        return [one and one["code"] for one in told.values()]
+
+    assert await refusals(viewer) == ["FORBIDDEN"] * 3
+    assert await refusals(acme) == ["FORBIDDEN", None, "FORBIDDEN"]
+    await approve(first, proposal)
+    assert await refusals(first) == ["CONFLICT", None, "FORBIDDEN"]
+    assert await refusals(second) == [None, None, "FORBIDDEN"]
+    token = await approve(second, proposal)
+    assert await refusals(first) == ["CONFLICT", "CONFLICT", None]
+    assert await refusals(bystander) == ["CONFLICT", "CONFLICT", "FORBIDDEN"]
+
+    await execute(first, proposal, token)
+    assert await read(
+        viewer,
+        """proposer { userId } decider { userId } assignee { userId }
+        approvals { approver { userId } } run { executor { userId } }""",
+    ) == {
+        "proposer": {"userId": "operator"},
+        "decider": {"userId": "b"},
+        "assignee": {"userId": "c"},
+        "approvals": [{"approver": {"userId": name}} for name in "ab"],
+        "run": {"executor": {"userId": "a"}},
+    }
+    latest = "filter: {statuses: [PENDING, APPROVED]}, orderBy: UPDATED_AT_DESC"
+    assert await acme.all("hitlQueue", "id", latest) == [
+        {"id": proposal["id"]},
+        {"id": older["id"]},
+    ]
 
 
 async def test_the_audit_log_seals_what_the_approver_saw_as_documented(acme):
