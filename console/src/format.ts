@@ -3,6 +3,8 @@ type Money = { amount: string; currency: string };
 
 export const number = (value: number) => value.toLocaleString();
 
+export const percent = (share: number) => share.toLocaleString(undefined, { style: "percent" });
+
 export function money({ amount, currency }: Money, notation: "standard" | "compact" = "standard") {
   const options = { notation, trailingZeroDisplay: "stripIfInteger" } as const;
   const digits = notation === "compact" ? { maximumSignificantDigits: 3 } : {};

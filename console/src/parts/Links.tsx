@@ -1,9 +1,9 @@
 import { Anchor, type AnchorProps } from "@mantine/core";
 import type { ReactNode } from "react";
-import { Link } from "react-router";
+import { Link, type To } from "react-router";
 import { paths } from "../paths";
 
-export function PageLink(props: AnchorProps & { to: string; children: ReactNode }) {
+export function PageLink(props: AnchorProps & { to: To; children: ReactNode }) {
   return <Anchor component={Link} inherit {...props} />;
 }
 
