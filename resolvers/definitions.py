@@ -5,66 +5,16 @@ from typing import Annotated
 import strawberry
 
 from domain.pipeline import definitions
-from domain.registry import model
-from domain.registry.catalogue import TYPES
 from domain.registry.model import Domain, Kind
 from domain.registry.schema import Narrowing, OwnField, OwnType
 from domain.tenancy.roles import Ability
 from domain.tenancy.tenants import Tenant
 from resolvers.context import Info
-from resolvers.entities.business import Record
-from resolvers.entities.objects import OBJECTS
-from resolvers.fields import about, given, option, resolver, stored
+from resolvers.entities.definition import TypeDefinition
+from resolvers.fields import about, given, option, resolver
 from resolvers.mutations import Payload, UserError, attempt
 from resolvers.permissions import guarded
 from resolvers.viewer import TenantPayload, tenant_payload
-
-
-@strawberry.type(description="One field of an entity type.")
-class FieldDefinition:
-    record: strawberry.Private[model.Field]
-
-    name: str = stored("Its canonical name.")
-    kind: Kind = stored("What it holds.")
-    required: bool = stored("Whether a record without it is quarantined.")
-    aliases: list[str] = stored("Other column headers that it is read from.", name="headers")
-    expected: bool = given("Whether it counts towards completeness.")
-    refers_to: str | None = given("The entity type that it names, if it is a reference.")
-    built_in: bool = given("False if the tenant defined it.")
-
-
-@strawberry.type(description="An entity type, with the fields that the caller may see.")
-class TypeDefinition:
-    record: strawberry.Private[model.EntityType]
-
-    name: str = stored("Its canonical name.")
-    domain: Domain = stored("The domain that it belongs to.")
-    aliases: list[str] = stored("Other names that it may be given by.")
-    natural_key: str | None = stored("The field that references find it by, besides id and name.")
-
-    @resolver("False if the tenant defined it.")
-    def built_in(self) -> bool:
-        return self.record.name in TYPES
-
-    @resolver("The GraphQL object that its entities are.")
-    def object(self) -> str:
-        return OBJECTS.get(self.record.name, Record).__name__
-
-    @resolver("Its fields.")
-    def fields(self, info: Info) -> list[FieldDefinition]:
-        own = self.record
-        targets = {name: one.target for one in own.references for name in one.fields}
-        built_in = TYPES[own.name].field if own.name in TYPES else ()
-        return [
-            FieldDefinition(
-                record=field,
-                expected=field.name in own.expected,
-                refers_to=targets.get(field.name),
-                built_in=field.name in built_in,
-            )
-            for field in own.fields
-            if info.context.visibility.sees(own.name, field.name)
-        ]
 
 
 @strawberry.input(description="A type of the tenant's own. It starts with a name and an owner.")
@@ -107,10 +57,14 @@ class DefinitionQueries:
         self,
         info: Info,
         domain: Annotated[Domain | None, about("Only those of this domain.")] = None,
+        names: Annotated[list[str] | None, about("Only these, and in this order.")] = None,
     ) -> list[TypeDefinition]:
         visibility = info.context.visibility
         schema = visibility.schema
         listed = schema.types_of(domain) if domain else schema.types.values()
+        if names is not None:
+            named = dict.fromkeys(map(schema.find, names))
+            listed = [one for one in named if one and one in listed]
         shown = (one for one in listed if one.name in schema.kept and visibility.sees(one.name))
         return [TypeDefinition(record=one) for one in shown]
 

@@ -17,7 +17,7 @@ from domain.knowledge.links import list_documents_about
 from domain.memories.memories import list_memories_about
 from domain.paging import MAX_PAGE_SIZE
 from domain.pipeline.duplicates.candidates import load_candidates_of
-from domain.pipeline.timeline import list_timeline
+from domain.pipeline.timeline import TimelineKind, list_timeline
 from domain.signals.signals import list_open_signals
 from domain.signals.situations import list_situations_of
 from domain.store.history import list_versions
@@ -209,9 +209,13 @@ class Entity360:
 
     @resolver("Its versions, relations, signals and findings as they happened, the newest first.")
     async def timeline(
-        self, info: Info, first: First = 20, after: After = None
+        self,
+        info: Info,
+        kinds: Annotated[list[TimelineKind] | None, about("Only entries of these kinds.")] = None,
+        first: First = 20,
+        after: After = None,
     ) -> Connection[TimelineEntry]:
-        plan = (list_timeline,)
+        plan = (list_timeline, tuple(TimelineKind if kinds is None else kinds))
         return await self._page(info, plan, lambda one: TimelineEntry(record=one), first, after)
 
     async def _page(

@@ -9,6 +9,7 @@ from domain.authority.paths import PathVersion
 from domain.pipeline.timeline import Moment, TimelineKind
 from domain.store import history
 from domain.store.entity import Change
+from resolvers.context import Info
 from resolvers.entities.interface import Entity
 from resolvers.entities.objects import entity_object
 from resolvers.fields import expose, given, resolver, stored
@@ -86,3 +87,10 @@ class TimelineEntry:
     summary: str = stored("What happened, in a line for people.")
     subject_id: strawberry.ID = stored("Its id, for `node`.")
     sync_id: strawberry.ID | None = stored("The sync that did it, for an entity or a relation.")
+
+    @resolver("For an entry about the entity itself: the version that it made, with what changed.")
+    async def version(self, info: Info) -> EntityVersion | None:
+        moment = self.record
+        key = (moment.subject_id, moment.at) if moment.kind == TimelineKind.ENTITY else None
+        found = await info.context.load(history.load_versions, key)
+        return entity_version(found) if found else None

@@ -1,11 +1,12 @@
 """All that has happened to one entity, from every feature, in one list."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import ColumnElement, Text, case, cast, literal, null, select, union_all
+from sqlalchemy import ColumnElement, Text, case, cast, literal, null, select, true, union_all
 
 from domain.paging import EACH_PARENT, Listing, Ordering
 from domain.pipeline.timeline_wording import of_relation, of_version
@@ -33,7 +34,9 @@ class Moment(NamedTuple):
     sync_id: str | None
 
 
-def list_timeline(visibility: Visibility, as_of: datetime | None) -> Listing[Moment]:
+def list_timeline(
+    visibility: Visibility, kinds: Sequence[TimelineKind], as_of: datetime | None
+) -> Listing[Moment]:
     """Of `EACH_PARENT`, the newest first."""
     parts = union_all(
         _versions(visibility),
@@ -41,7 +44,9 @@ def list_timeline(visibility: Visibility, as_of: datetime | None) -> Listing[Mom
         _signals(visibility),
         _findings(visibility),
     ).subquery()
-    statement = select(parts).where(parts.c.at <= as_of) if as_of else select(parts)
+    statement = select(parts).where(
+        parts.c.kind.in_(kinds), parts.c.at <= as_of if as_of else true()
+    )
     ordering = Ordering(parts.c["at", "kind", "subject_id", "event", "role"], descending=True)
     return Listing(statement, ordering, lambda row: _worded(visibility, row))
 

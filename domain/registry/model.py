@@ -53,6 +53,10 @@ class Field:
     decisive: bool = False  # left empty it would mean the opposite, so unreadable stops the record
     is_past: bool = False  # as a birth is, so the year 51 is 1951
 
+    @property
+    def is_comparable(self) -> bool:
+        return self.kind not in (Kind.JSON, Kind.TEXT_LIST)
+
 
 @dataclass(frozen=True)
 class Reference:

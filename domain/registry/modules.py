@@ -8,6 +8,7 @@ from domain.registry.catalogue import TYPES
 from domain.registry.graph import GRAPH_TYPE_NAMES
 from domain.registry.model import Domain
 from domain.registry.schema import Schema
+from domain.registry.titles import as_title, spoken_plural
 
 PERSONAL = "personal"  # which every member has
 
@@ -78,7 +79,7 @@ def modules_of(schema: Schema) -> dict[str, Module]:
     own = (
         Module(
             f"custom_{name}",
-            name.replace("_", " ").capitalize(),
+            as_title(spoken_plural(name)),
             (name,),
             frozenset(filter(None, [PRODUCT_OF.get(entity_type.domain)])),
         )

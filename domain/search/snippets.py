@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+from domain.registry.titles import spoken
 from domain.search.ranking import Question
 from domain.search.spelling import Word
 from domain.search.stems import stems_of
@@ -34,7 +35,7 @@ def snippet_of(question: Question, name: str, texts: Sequence[FieldText]) -> str
 
 def snippet_of_prose(stems: Collection[str], text: str, field: str | None = None) -> str:
     """Of a long text, from just before the stretch that has the most of the stems."""
-    label, line = f"{field.replace('_', ' ')}: " if field else "", " ".join(text.split())
+    label, line = f"{spoken(field)}: " if field else "", " ".join(text.split())
     room = SNIPPET_LENGTH - len(label)
     found = [
         (chunk.start(), stem)
@@ -74,7 +75,7 @@ def _first_place(wanted: Collection[Word], text: str) -> int:
 def _quoted(quoted: FieldText, place: int) -> str:
     text = _from(quoted.text, place) if len(quoted.text) > _QUOTE_LENGTH else quoted.text
     line = " ".join(text[:MOST_CHARACTERS].split())
-    return f"{quoted.field.replace('_', ' ')}: {_cut(line, _QUOTE_LENGTH)}"
+    return f"{spoken(quoted.field)}: {_cut(line, _QUOTE_LENGTH)}"
 
 
 def _from(text: str, place: int) -> str:

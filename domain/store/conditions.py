@@ -7,10 +7,24 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Double, Text, and_, case, cast, false, func, literal, or_
+from sqlalchemy import (
+    ColumnElement,
+    Double,
+    Text,
+    and_,
+    case,
+    cast,
+    false,
+    func,
+    literal,
+    or_,
+    true,
+)
+from sqlalchemy.dialects.postgresql import array
 
 from domain.errors import Invalid
 from domain.registry.model import EntityType, Field, Kind
+from domain.registry.text import tidy
 from domain.registry.values import parser_for
 from domain.tenancy.visibility import Visibility
 from models.spine import ACCOUNT_COLUMNS, UNICODE, entities
@@ -18,9 +32,11 @@ from models.spine import ACCOUNT_COLUMNS, UNICODE, entities
 MOST_CONDITIONS = 20
 MOST_VALUES = 200
 MOST_DAYS = 36_500
+MOST_WORDS = 20
 _COMPARED_LENGTH = 200  # of text, so that an index and a cursor can hold it
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMERIC = (Kind.INTEGER, Kind.NUMBER, Kind.MONEY)
+_TEXTUAL = (Kind.TEXT, Kind.KEYWORD, Kind.EMAIL, Kind.HOST, Kind.TEXT_LIST)
 _BOUNDS = {
     "equals": operator.eq,
     "less_than": operator.lt,
@@ -50,7 +66,7 @@ def comparable_field(visibility: Visibility, entity_type: EntityType, name: str)
     field = entity_type.field.get(name)
     if field is None or not visibility.sees(entity_type.name, name):
         raise Invalid(f"{entity_type.name} has no field {name!r}", field="field")
-    if field.kind in (Kind.JSON, Kind.TEXT_LIST):
+    if not field.is_comparable:
         raise Invalid(f"{name} holds several values, so it cannot be compared", field="field")
     return field
 
@@ -75,6 +91,20 @@ def caseless(text: ColumnElement[str]) -> ColumnElement[str]:
 
 def _in_unicode(text: ColumnElement[str]) -> ColumnElement[str]:
     return cast(text, Text).collate(UNICODE)
+
+
+def has_words(visibility: Visibility, entity_type: EntityType, text: str) -> ColumnElement[bool]:
+    """Each is somewhere in its name, its source id or a field of text that the reader sees."""
+    words = tidy(text).split()
+    if len(words) > MOST_WORDS:
+        raise Invalid(f"the text has at most {MOST_WORDS} words", field="text")
+    texts = (
+        entities.c.fields[one.name].astext
+        for one in entity_type.fields
+        if one.kind in _TEXTUAL and visibility.sees(entity_type.name, one.name)
+    )
+    whole = func.array_to_string(array((entities.c.name, entities.c.source_id, *texts)), " ")
+    return and_(true(), *(_in_unicode(whole).icontains(one, autoescape=True) for one in words))
 
 
 def meets(

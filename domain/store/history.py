@@ -1,15 +1,18 @@
 """Past versions of entities: by entity, or by sync."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ARRAY, ColumnElement, any_, literal, select
 
 from domain.paging import EACH_PARENT, Listing, Ordering
 from domain.store.entities import ENTITY_COLUMNS, entity_from
 from domain.store.entity import Change, Entity
 from domain.tenancy.visibility import Visibility
-from models.base import AnyRow
+from models.base import AnyRow, Moment
+from models.bulk import among
+from models.database import Transaction
 from models.spine import entities
 
 
@@ -38,6 +41,19 @@ def list_changes(visibility: Visibility, sync_id: str, change: Change | None) ->
     if change is not None:
         made &= entities.c.change == change
     return _versions(visibility, made, Ordering((entities.c.id, entities.c.version)))
+
+
+async def load_versions(
+    tx: Transaction, visibility: Visibility, keys: Collection[tuple[str, datetime]]
+) -> dict[tuple[str, datetime], Version]:
+    """By an entity's id, and the time at which the version began."""
+    ids, times = zip(*keys, strict=True)
+    wanted = among(entities.c.id, ids) & (
+        entities.c.valid_at == any_(literal(times, ARRAY(Moment)))
+    )
+    listing = _versions(visibility, wanted, Ordering((entities.c.version,)))
+    versions = map(listing.build, await tx.all(listing.statement.order_by(entities.c.version)))
+    return {(one.entity.id, one.entity.valid_at): one for one in versions}
 
 
 def _versions(

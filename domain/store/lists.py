@@ -17,6 +17,7 @@ from domain.store.conditions import (
     Condition,
     caseless,
     comparable_field,
+    has_words,
     meets,
     value_of,
 )
@@ -54,6 +55,7 @@ class EntityFilter:
     source_system: str | None = None
     source_ids: Sequence[str] | None = None
     name_starts_with: str | None = None
+    text: str | None = None
     related_to: str | None = None
     mine: bool = False
     where: Sequence[Condition] | None = None
@@ -101,6 +103,8 @@ def _tests(visibility: Visibility, wanted: EntityFilter) -> Iterator[ColumnEleme
         # A range, because row-level security keeps LIKE from using the index.
         name, start = entities.c.sort_name, wanted.name_starts_with.casefold()
         yield (name >= start) & (name < start + "\U0010ffff")
+    if wanted.text is not None:
+        yield has_words(visibility, _only_type(visibility, wanted), wanted.text)
     if wanted.related_to is not None:
         named = entities.alias("named")
         survivor = select(func.coalesce(named.c.merged_into, named.c.id)).where(

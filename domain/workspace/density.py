@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from domain.paging import EACH_PARENT, parents
 from domain.registry.model import EntityType
 from domain.registry.modules import Module, modules_of
+from domain.registry.titles import spoken_plural
 from domain.tenancy.visibility import Visibility
 from domain.workspace.sources import DataSource
 from models.base import valid
@@ -56,8 +57,8 @@ class Density:
             return None
         if any(one.is_graph for one in self.counts):
             return "Import an export from Kubernetes, AWS or Entra, or a graph file."
-        kinds = " or ".join(one.name.replace("_", " ") for one in self.counts)
-        return f"Import a table of {kinds} records, or create {self.records_needed} here."
+        *others, last = (spoken_plural(one.name) for one in self.counts)
+        return f"Import a table of {', '.join(others)}{' or ' if others else ''}{last}."
 
 
 def shown_types(visibility: Visibility, module: Module) -> list[str]:

@@ -7,7 +7,7 @@ import strawberry
 from strawberry.scalars import JSON
 
 from domain.store import lists
-from domain.store.conditions import MOST_CONDITIONS, MOST_VALUES, Condition
+from domain.store.conditions import MOST_CONDITIONS, MOST_VALUES, MOST_WORDS, Condition
 from domain.store.lists import EntityOrder
 from resolvers.fields import expose, given, option
 
@@ -52,6 +52,10 @@ class EntityFilter:
     source_system: str | None = option("From this system, or merged with a record that is.")
     source_ids: list[str] | None = option("With any of these ids at a source.")
     name_starts_with: str | None = option("Ignoring case.")
+    text: str | None = option(
+        f"Up to {MOST_WORDS} words, each of which is part of its name, its source id or a field of"
+        " text, ignoring case. It needs one type."
+    )
     related_to: strawberry.ID | None = option("Referring to, referred to by or next to this one.")
     mine: bool = option(f"{MINE} It needs one type.", False)
     where: list[FieldCondition] | None = option(f"Up to {MOST_CONDITIONS}. It needs one type.")

@@ -3,6 +3,7 @@
 import asyncio
 from datetime import date, datetime
 from decimal import Decimal
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import strawberry
@@ -13,6 +14,7 @@ from domain.registry.model import Kind
 from domain.store import entity as store
 from domain.store.links import load_links
 from resolvers.context import Info
+from resolvers.entities.definition import TypeDefinition, definition_of
 from resolvers.fields import Node, StoredField, given, resolver, stored
 
 if TYPE_CHECKING:
@@ -29,6 +31,10 @@ class Money:
 class TypeCount:
     type: str = given("The entity type.")
     count: int = given("How many.")
+
+    @resolver("That type's titles and fields.")
+    def definition(self, info: Info) -> TypeDefinition:
+        return definition_of(info, self.type)
 
 
 @strawberry.type(description="A value that Spine kept but doubts, or could not read.")
@@ -65,6 +71,10 @@ class Entity(Node):
     removed_at: datetime | None = stored("When it was removed, if it is.")
     sync_id: strawberry.ID = stored("The sync that last changed it.", name="lastSyncId")
 
+    @resolver("Its type's titles and fields.")
+    def definition(self, info: Info) -> TypeDefinition:
+        return definition_of(info, self.record.type)
+
     @resolver("The sync that removed it, if it is removed.")
     def removed_by_sync_id(self) -> strawberry.ID | None:
         return strawberry.ID(self.record.sync_id) if self.record.removed_at else None
@@ -91,8 +101,13 @@ class Entity(Node):
     async def references(self, info: Info) -> list["EntityReference"]:
         declared = info.context.visibility.schema.types[self.record.type].references
         found = await asyncio.gather(*(self.referred(info, one.relation) for one in declared))
+        sees = partial(info.context.visibility.sees, self.record.type)
         return [
-            EntityReference(relation=reference.relation, entity=entity)
+            EntityReference(
+                relation=reference.relation,
+                fields=list(filter(sees, reference.fields)),
+                entity=entity,
+            )
             for reference, entity in zip(declared, found, strict=True)
             if entity
         ]
@@ -122,6 +137,7 @@ class Entity(Node):
 @strawberry.type(description="A record's mention of another.")
 class EntityReference:
     relation: str = given("What the other is to it, such as `account` or `parent`.")
+    fields: list[str] = given("The fields that can name the other. The last is the one to show.")
     entity: Entity = given("The other.")
 
 

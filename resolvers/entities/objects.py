@@ -35,8 +35,12 @@ OBJECTS: dict[str, type[Entity]] = {
 }
 
 
+def object_for(type_name: str) -> type[Entity]:
+    return OBJECTS.get(type_name, business.Record)
+
+
 def entity_object(record: store.Entity, as_of: datetime | None = None) -> Entity:
-    return OBJECTS.get(record.type, business.Record)(record=record, as_of=as_of)
+    return object_for(record.type)(record=record, as_of=as_of)
 
 
 async def find_entity(info: Info, id: str | None, as_of: datetime | None = None) -> Entity | None:

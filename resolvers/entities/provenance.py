@@ -57,6 +57,7 @@ class Completeness:
 @strawberry.type(description="A record that an entity is made from.")
 class SourceRecord:
     connector_id: str = given("The connector that reports it.")
+    by_person: bool = given("Whether it is what members typed in, rather than a source's record.")
     source_system: str = given("The system that holds it.")
     source_id: str = given("Its id there.")
     changed_at: datetime = given("The time of the scan or edit that last changed it.")
@@ -102,6 +103,7 @@ async def freshness_of(info: Info, entity: Entity) -> Freshness | None:
     sources = [
         SourceRecord(
             connector_id=one.connector_id,
+            by_person=one.is_by_people,
             source_system=one.source_system,
             source_id=one.source_id,
             changed_at=one.observed_at,

@@ -136,7 +136,10 @@ class _Meter:
     def _cost_of_arguments(self, node: FieldNode, given: dict[str, Any]) -> int:
         """Arguments are read again for each object that has the field."""
         wanted = given.get("filter", given)
-        scans = given.get("orderByField") or (isinstance(wanted, dict) and wanted.get("where"))
+        tests = ("where",) if wanted is given else ("where", "text")
+        scans = given.get("orderByField") or (
+            isinstance(wanted, dict) and any(map(wanted.get, tests))
+        )
         cost = weights.SCAN if scans else 0
         waiting: list[Any] = [one.value for one in node.arguments or ()]
         while waiting:

@@ -24,7 +24,7 @@ WEIGHTS = {
     "Mutation.acceptInvitation": _PASSWORD_HASH,
     "Mutation.changePassword": 2 * _PASSWORD_HASH,
 }
-SCAN = 10_000  # for `where` or `orderByField`, which read every record of a type
+SCAN = 10_000  # for `where`, `orderByField` or a filter's `text`, which read every record of a type
 
 # How many objects a field without pages is taken to give.
 LIST_SIZE = 5
@@ -35,6 +35,7 @@ SIZES = {
     "FieldTruth.rivals": 2,
     "Query.entityTypes": 50,
     "TypeDefinition.fields": 25,
+    "TypeDefinition.columns": 15,
     "__Type.fields": 10,
     "__Type.inputFields": 1,
     "__Type.enumValues": 1,

@@ -34,6 +34,7 @@ class SavedFilter:
     source_system: str | None = stored("From this system.")
     source_ids: list[str] | None = stored("With any of these ids at a source.")
     name_starts_with: str | None = stored("Ignoring case.")
+    text: str | None = stored("With all of these words.")
     related_to: strawberry.ID | None = stored("Related to this entity.")
     mine: bool = stored("Only those of whoever runs the view.")
     include_removed: bool = stored("Also those that have been removed.")

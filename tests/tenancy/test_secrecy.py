@@ -61,6 +61,7 @@ def questions():
         type_, field = hidden.split(".")
         of_type = f'types: "{type_}"'
         yield "entities", f'filter: {{{of_type}, where: {{field: "{field}", atLeast: "{value}"}}}}'
+        yield "entities", f'filter: {{{of_type}, text: "{value}"}}'
         yield "entitiesCsv", f'filter: {{{of_type}}}, orderByField: {{field: "{field}"}}'
         yield "entitiesCsv", f'filter: {{{of_type}}}, fields: ["name", "{field}"]'
     request = '{serviceAccount: "hr/backup", verb: "get", resource: "pods"}'

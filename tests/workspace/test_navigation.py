@@ -84,7 +84,7 @@ async def test_density_counts_what_the_caller_sees_in_one_statement(acme):
     ]
     assert list(theirs["support"].values()) == [
         *("EMPTY", 0, 10, ["article"], ["RECORDS"]),
-        "Import a table of article records, or create 10 here.",
+        "Import a table of articles.",
     ]
     assert (ours["personal"]["level"], theirs["personal"]["level"]) == ("SPARSE", "EMPTY")
     assert (ours["deals"]["level"], theirs["deals"]) == ("EMPTY", None)

@@ -1,5 +1,74 @@
+import { Button, Paper, Tabs } from "@mantine/core";
+import { Link, useNavigate, useParams } from "react-router";
+import { RecordTypesDocument, type WorkspaceQuery } from "../api/generated";
+import { useLoad } from "../api/useLoad";
+import { Empty } from "../parts/Empty";
+import { Loaded } from "../parts/Loaded";
 import { Page } from "../parts/Page";
+import { paths } from "../paths";
+import { useWorkspace } from "../shell/workspace";
+import { RecordList } from "./records/RecordList";
+
+type Module = WorkspaceQuery["navigation"]["modules"][number];
 
 export default function Records() {
-  return <Page title="Records">{null}</Page>;
+  const params = useParams();
+  const module = useWorkspace().navigation.modules.find(({ id }) => id === params.module);
+  if (module && (!params.type || module.types.includes(params.type))) {
+    return <ModulePage key={module.id} module={module} chosen={params.type} />;
+  }
+  return (
+    <Page title="Not found">
+      <Empty title="There are no such records">They may be turned off, or hidden from you.</Empty>
+    </Page>
+  );
+}
+
+function ModulePage({ module, chosen }: { module: Module; chosen?: string }) {
+  const { id, title, types, density } = module;
+  const load = useLoad(RecordTypesDocument, { names: types });
+  const navigate = useNavigate();
+  const addSource = useWorkspace().can("IMPORT") && (
+    <Button component={Link} to={paths.sources}>
+      Add a source
+    </Button>
+  );
+  const shown = chosen ?? types.find((one) => !density?.emptyTypes.includes(one)) ?? types[0];
+  const advice = addSource ? density?.advice : undefined;
+  const isSparse = density?.level === "SPARSE";
+  return (
+    <Page title={title} subtitle={isSparse && `There is little here so far. ${advice ?? ""}`}>
+      <Loaded load={load}>
+        {({ entityTypes }) => {
+          const type = entityTypes.find(({ name }) => name === shown);
+          const list = type && (
+            <Paper p="md">
+              <RecordList
+                key={type.name}
+                type={type}
+                whenEmpty={
+                  <Empty title={`No ${type.pluralTitle.toLowerCase()} yet`} action={addSource}>
+                    {advice}
+                  </Empty>
+                }
+              />
+            </Paper>
+          );
+          if (!type || entityTypes.length === 1) return list;
+          return (
+            <Tabs value={type.name} onChange={(to) => to && navigate(paths.records(id, to))}>
+              <Tabs.List mb="md">
+                {entityTypes.map(({ name, pluralTitle }) => (
+                  <Tabs.Tab key={name} value={name}>
+                    {pluralTitle}
+                  </Tabs.Tab>
+                ))}
+              </Tabs.List>
+              <Tabs.Panel value={type.name}>{list}</Tabs.Panel>
+            </Tabs>
+          );
+        }}
+      </Loaded>
+    </Page>
+  );
 }

@@ -10,7 +10,9 @@ import { SeverityBadge } from "./SeverityBadge";
 
 const WEEK_MS = 7 * 86_400_000;
 
-export function SignalRow({ signal }: { signal: api.SignalRowFragment }) {
+type Props = { signal: api.SignalRowFragment; readOnly?: boolean };
+
+export function SignalRow({ signal, readOnly }: Props) {
   const { can } = useWorkspace();
   return (
     <Group wrap="nowrap" align="flex-start" gap="xs">
@@ -31,7 +33,7 @@ export function SignalRow({ signal }: { signal: api.SignalRowFragment }) {
           <Ago at={signal.openedAt} />
         </Group>
       </Stack>
-      {can("TRIAGE") && signal.status === "OPEN" && <Triage signal={signal} />}
+      {!readOnly && can("TRIAGE") && signal.status === "OPEN" && <Triage signal={signal} />}
     </Group>
   );
 }
