@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from domain.registry.catalogue import TYPES
-from domain.registry.graph import GRAPH_TYPE_NAMES
+from domain.registry.graph import GRAPH_TYPES
 from domain.registry.model import Domain
 from domain.registry.schema import Schema
 from domain.registry.titles import as_title, spoken_plural
@@ -68,7 +68,7 @@ _BUILT_IN = (
     _module("roadmap", "Roadmap", "feature bug sprint"),
     _module("procurement", "Vendors and contracts", "vendor purchase_order contract"),
     _module("teaching", "Students and courses", "student course assignment"),
-    _module("access", "Access and findings", " ".join(sorted(GRAPH_TYPE_NAMES))),
+    _module("access", "Access and findings", " ".join(one.name for one in GRAPH_TYPES)),
     _module(PERSONAL, "Tasks and notes", "task note calendar_event"),
 )
 

@@ -2,6 +2,7 @@
 
 from domain.registry.catalogue import TYPES
 from domain.registry.model import EntityType, Field, Kind
+from domain.registry.schema import OF_EVERY_RECORD
 
 _NEVER = frozenset(
     {"name", "first_name", "last_name", "currency", "description", "body", "mitigation"}
@@ -14,7 +15,7 @@ _LAST = ("platform_managed", "created_at", "updated_at")
 def columns_of(entity_type: EntityType) -> list[Field]:
     """Whom it is about, what is expected of it, what the tenant added, and then the rest."""
     references, expected = entity_type.references, entity_type.expected
-    built_in = TYPES[entity_type.name].field if entity_type.name in TYPES else _LAST
+    built_in = TYPES[entity_type.name].field if entity_type.name in TYPES else OF_EVERY_RECORD
     about = [one.fields[-1] for one in references[:1] if one.target != entity_type.name]
     added = [name for name in entity_type.field if name not in built_in]
     others = [name for name in entity_type.field if name not in _LAST]

@@ -11,7 +11,7 @@ from domain.registry.business import ACCOUNT
 from domain.registry.catalogue import TYPES
 from domain.registry.model import Domain, EntityType, Field, Kind, Reference
 
-_OF_EVERY_RECORD = ("owner", "description", "currency", "created_at", "updated_at")
+OF_EVERY_RECORD = ("owner", "description", "currency", "created_at", "updated_at")
 
 
 class OwnField(BaseModel):
@@ -94,7 +94,7 @@ def _in(entity_type: EntityType, domain: Domain) -> bool:
 
 def _own_type(own: OwnType) -> EntityType:
     spoken = own.name.replace("_", " ")
-    common = (replace(ACCOUNT.field[name], aliases=()) for name in _OF_EVERY_RECORD)
+    common = (replace(ACCOUNT.field[name], aliases=()) for name in OF_EVERY_RECORD)
     return EntityType(
         own.name,
         own.domain,

@@ -39,6 +39,12 @@ async def test_versions_and_the_timeline_tell_what_happened(acme):
     limited = await acme.colleague("kit", hidden=["account.health_score"])
     told = await limited.entity("1", "overview { timeline(first: 1) { nodes { summary } } }")
     assert told["overview"]["timeline"]["nodes"] == [{"summary": "Alder: city changed"}]
+    own = "overview { timeline(kinds: ENTITY) { nodes { version { fieldChanges { field } } } } }"
+    entries = (await limited.entity("1", own))["overview"]["timeline"]["nodes"]
+    assert [[one["field"] for one in entry["version"]["fieldChanges"]] for entry in entries] == [
+        ["city"],
+        ["city", "name"],
+    ]
     paged = await acme.query(
         "query($id: ID!) { entity360(id: $id) { timeline(first: 3) { pageInfo { endCursor } } } }",
         id=(await acme.entity("1"))["id"],

@@ -27,6 +27,16 @@ async def test_a_tenants_own_type_is_imported_linked_filtered_and_its_alone(acme
     listed = (await acme.query(TYPES % "SERVICE"))[-1]
     assert (listed["name"], listed["builtIn"], listed["object"]) == ("site_visit", False, "Record")
     assert listed["fields"][-1]["refersTo"] == "account"
+    limited = await acme.colleague("kit", hidden=["contact.phone"])
+    shown = await limited.query(
+        '{ entityTypes(names: ["site_visit", "contact", "opportunity"])'
+        " { pluralTitle columns { title } } }"
+    )
+    assert [(one["pluralTitle"], *(c["title"] for c in one["columns"][:3])) for one in shown] == [
+        ("Site visits", "Customer", "Cost", "Owner"),
+        ("Contacts", "Account", "Email", "Job title"),
+        ("Opportunities", "Account", "Stage", "Amount"),
+    ]
     assert "site_visit" not in str(await globex.query(TYPES % "SERVICE"))
     assert await acme.refusal("removeType", name='"site_visit"') == "CONFLICT"
     assert await acme.refusal("removeField", type='"site_visit"', name='"cost"') == "CONFLICT"

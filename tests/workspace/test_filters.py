@@ -88,9 +88,21 @@ async def test_any_field_filters_and_orders(manager, where, order, expected):
     assert await listed(manager, "entities", arguments) == expected
 
 
+async def test_a_text_keeps_what_has_each_word_in_a_field_that_the_caller_sees(manager):
+    async def having(member, text):
+        return await listed(member, "entities", f'filter: {{types: "account", text: "{text}"}}')
+
+    texts = ("FREIGHT  ald", "%", "else g", "7000", " ")
+    assert [await having(manager, one) for one in texts] == ["a", "b", "g", "", "gabcdefh"]
+    limited = await manager.colleague("sam", hidden=["account.industry"])
+    assert [await having(limited, one) for one in ("freight", "cedar")] == ["", "c"]
+
+
 @pytest.mark.parametrize(
     ("filter", "cause"),
     [
+        ('text: "ash"', "just one type"),
+        (f'types: "account", text: "{"a " * 21}"', "at most 20 words"),
         ('where: {field: "arr", equals: 1}', "just one type"),
         ('types: "account", where: {field: "arr", equals: "much"}', "arr: the value is"),
         ('types: "account", where: {field: "arr"}', "compared with"),

@@ -1,5 +1,6 @@
 from datetime import datetime
 
+from domain.registry.titles import spoken
 from domain.severity import Severity
 from domain.signals.facts import ClusterFacts
 from domain.signals.trigger import Draft, Limits, Threshold, Trigger
@@ -15,10 +16,11 @@ def signal_cluster(facts: ClusterFacts, limits: Limits, now: datetime) -> Draft 
     kinds = sorted((*own, *{one.kind for one in facts.signals if not one.is_own}))
     if len(kinds) < limits["signals"]:
         return None
+    named = ", ".join(map(spoken, kinds))
     return Draft(
         Severity.CRITICAL,
         f"{facts.name} has {len(kinds)} serious signals at once",
-        f"These are high or critical: {', '.join(kinds)}. The threshold is {limits['signals']}.",
+        f"These are high or critical: {named}. The threshold is {limits['signals']}.",
         {"kinds": kinds},
     )
 

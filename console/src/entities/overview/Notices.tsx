@@ -12,7 +12,7 @@ export function Notices({ asked, overview, asOf }: Sections & { asked: string })
   return (
     <>
       {entity.id !== asked && (
-        <Alert color="blue" py="xs">
+        <Alert color="blue" bg="blue.0" py="xs">
           The record that you followed was merged into this one.
         </Alert>
       )}
@@ -32,7 +32,7 @@ export function Notices({ asked, overview, asOf }: Sections & { asked: string })
         </Alert>
       )}
       {mergeCandidate && !asOf && (
-        <Alert color="blue" py="xs">
+        <Alert color="blue" bg="blue.0" py="xs">
           It may have a duplicate.{" "}
           <PageLink to={paths.inboxItem(mergeCandidate.id)} underline="always">
             Compare them

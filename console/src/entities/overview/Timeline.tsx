@@ -4,6 +4,7 @@ import { useState } from "react";
 import * as api from "../../api/generated";
 import { usePages } from "../../api/usePages";
 import { useFeed } from "../../api/useStream";
+import { label } from "../../format";
 import { Ago } from "../../parts/Ago";
 import { PageLink } from "../../parts/Links";
 import { Loaded } from "../../parts/Loaded";
@@ -95,6 +96,7 @@ function Happening({ entry, fields }: { entry: Entry; fields: api.FieldShapeFrag
         );
       })}
       <Text size="xs" c="dimmed">
+        {(kind === "SIGNAL" || kind === "FINDING") && `${label(kind)}, `}
         <Ago at={at} />
         {version?.rolledBack && ", since rolled back"}
         {version && at !== asOf && (

@@ -18,12 +18,13 @@ const some = (shown: string[], total: number) =>
 export function Findings({ overview, turningOf }: Sections) {
   return (
     <ListPanel title="Findings" list={overview.findings} turning={turningOf("findings")}>
-      {({ id, severity, explanation, openedAt }) => (
+      {({ id, severity, explanation, openedAt, path }) => (
         <Item
           key={id}
           details={
             <>
               <SeverityBadge severity={severity} />
+              {path && <span>On the path to {path.resource.name}</span>}
               <PageLink to={paths.finding(id)}>See the evidence</PageLink>
               <Ago at={openedAt} />
             </>
