@@ -16,6 +16,9 @@ const EARLIEST = "2000-01-01";
 const localDay = (at: Date) =>
   new Date(at.getTime() - at.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 
+/** Today has not ended yet. */
+const endOf = (day: string) => new Date(Math.min(Date.parse(`${day}T23:59:59.999`), Date.now()));
+
 export function AsOfInput() {
   const [asOf, setAsOf] = useAsOf();
   const input = useRef<HTMLInputElement>(null);
@@ -40,7 +43,7 @@ export function AsOfInput() {
       max={localDay(new Date())}
       onChange={({ target: { value, validity } }) => {
         if (!validity.valid) return;
-        setAsOf(value ? new Date(`${value}T23:59:59.999`).toISOString() : undefined);
+        setAsOf(value ? endOf(value).toISOString() : undefined);
       }}
     />
   );

@@ -98,7 +98,10 @@ function Row({ overview: { entity }, field, truth, rivals, suggestions, notes, f
           </Remark>
         ))}
         {notes.map((note) => (
-          <Remark key={note.field}>{note.message}</Remark>
+          <Remark key={note.field}>
+            {label(note.kind)}: {note.raw && `“${note.raw}”, `}
+            {note.message}
+          </Remark>
         ))}
       </dd>
     </div>

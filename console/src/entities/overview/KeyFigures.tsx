@@ -12,7 +12,7 @@ export function KeyFigures({ overview: { entity } }: Sections) {
   if (fields.length < 2) return null;
   return (
     <Paper p="md">
-      <SimpleGrid component="dl" m={0} minColWidth={130} autoFlow="auto-fit">
+      <SimpleGrid component="dl" m={0} cols={{ base: 2, sm: MOST }}>
         {fields.map((field) => (
           <div key={field.name}>
             <Text component="dt" size="xs" c="dimmed">

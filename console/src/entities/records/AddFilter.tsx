@@ -1,4 +1,4 @@
-import { Button, NativeSelect, Popover, Select, Stack, TextInput } from "@mantine/core";
+import { Button, Input, NativeSelect, NavLink, Popover, Stack, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { ListFilter } from "lucide-react";
 import { useState } from "react";
@@ -99,17 +99,26 @@ function PickRecord({ type, onAdd }: Adding & { type: string }) {
   const [text] = useDebouncedValue(typed, 200);
   const found = useLoad(api.RecordChoicesDocument, { type, text }).data?.entities.nodes;
   return (
-    <Select
-      label="Record"
-      placeholder="Type to find it"
-      searchable
-      maxLength={100}
-      onSearchChange={setTyped}
-      filter={({ options }) => options}
-      data={found?.map(({ id, name }) => ({ value: id, label: name }))}
-      nothingFoundMessage={found && "None matches"}
-      comboboxProps={{ withinPortal: false }}
-      onChange={(id) => id && onAdd("relatedTo", id)}
-    />
+    <div>
+      <TextInput
+        label="Record"
+        placeholder="Type to find it"
+        maxLength={100}
+        mb={4}
+        onChange={({ target }) => setTyped(target.value)}
+      />
+      {found?.map(({ id, name }) => (
+        <NavLink
+          key={id}
+          component="button"
+          type="button"
+          label={name}
+          noWrap
+          py={4}
+          onClick={() => onAdd("relatedTo", id)}
+        />
+      ))}
+      {found?.length === 0 && <Input.Description>None matches.</Input.Description>}
+    </div>
   );
 }

@@ -57,7 +57,7 @@ function condition({ field: { name: field }, test, value }: Filter) {
 /** One way to filter. Those with a `value` need nothing typed. */
 export type Way = { test: Test; words: string; value?: string };
 
-export function waysFor({ kind, choices }: FieldShapeFragment): Way[] {
+export function waysFor({ kind, choices, refersTo }: FieldShapeFragment): Way[] {
   const emptiness: Way[] = [
     { test: "isEmpty", words: "is empty", value: "true" },
     { test: "isEmpty", words: "is not empty", value: "false" },
@@ -69,6 +69,8 @@ export function waysFor({ kind, choices }: FieldShapeFragment): Way[] {
     words: `is in the ${days > 0 ? "next" : "last"} ${Math.abs(days)} days`,
     value: String(days),
   });
+  // A source may name the other record by its id alone, and leave this field empty.
+  if (refersTo) return [typed("contains", "as the source wrote it, contains")];
   if (kind === "BOOLEAN") return [is("true", "yes"), is("false", "no"), ...emptiness];
   if (choices.length) return [...choices.map((one) => is(one)), ...emptiness];
   if (isFigure(kind)) {
