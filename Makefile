@@ -18,6 +18,7 @@ install: .venv/.installed
 	@touch $@
 
 run: install
+	@$(BIN)/python console/build.py || true
 	@exec $(BIN)/spine serve --demo
 
 test: install
@@ -50,6 +51,7 @@ clients/node_modules/.installed: clients/package.json clients/package-lock.json
 
 ifneq ($(and $(HAS_NODE),$(HAS_CHROMIUM)),)
 check-console: install console/node_modules/.checkers
+	$(BIN)/python console/build.py
 	cd console && npm run check
 	$(BIN)/pytest -q -m browser tests/console
 else

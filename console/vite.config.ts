@@ -7,6 +7,12 @@ export default defineConfig({
   base: "./",
   plugins: [react()],
   html: { cspNonce: "{{ nonce }}" }, // the API puts a new one here for each request
-  build: { outDir: "../app/web/bundle", emptyOutDir: true },
+  build: {
+    outDir: "../app/web/bundle",
+    emptyOutDir: true,
+    license: { fileName: "licenses.md" },
+    reportCompressedSize: false,
+    rolldownOptions: { input: ["index.html", "graphiql.html"] },
+  },
   server: { proxy: { "/graphql": { target, ws: true }, "/api": { target } } },
 });

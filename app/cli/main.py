@@ -102,12 +102,15 @@ def token(
         typer.Option(help="Sets what the member may not see, such as `ticket,account.arr`."),
     ] = None,
     days: Annotated[int, typer.Option(min=1, max=3650, help="How long the token lasts.")] = 30,
+    link: Annotated[
+        bool, typer.Option("--link", help="Print an address that opens the console with it.")
+    ] = False,
 ) -> None:
     """Print a bearer token."""
     from app.cli.operator import print_token
 
     hidden = None if hide is None else hide.replace(",", " ").split()
-    print_token(Settings(), tenant, user, role, hidden, days)
+    print_token(Settings(), tenant, user, role, hidden, days, link=link)
 
 
 @cli.command(rich_help_panel=SERVER)

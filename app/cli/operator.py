@@ -13,6 +13,8 @@ from sqlalchemy.exc import DBAPIError
 
 from app.cli.terminal import CommandError, out, say
 from app.deployment import Deployment, deployed
+from app.local.home import Home
+from app.local.sign_in import find_sign_in
 from app.settings import Settings
 from domain.identity.federation.profiles import vouched_user
 from domain.identity.tokens import Tokens
@@ -65,7 +67,11 @@ def print_token(
     role: MemberRole | None,
     hidden: Collection[str] | None,
     days: int,
+    *,
+    link: bool = False,
 ) -> None:
+    prefix = f"{_address_of(settings)}/#token=" if link else ""
+
     async def issue(deployment: Deployment) -> str:
         token = await admit(deployment, tenant, user, days, role=role, hidden=hidden)
         async with _as_owner(deployment) as owner:
@@ -76,7 +82,15 @@ def print_token(
     with deployed(settings, say) as deployment:
         if deployment.children:
             migrate_database(deployment)
-        out.print(on_database(issue(deployment)))
+        out.print(prefix + on_database(issue(deployment)))
+
+
+def _address_of(settings: Settings) -> str:
+    if local := find_sign_in(Home(settings.home)):
+        return local.url
+    if settings.public_url is None:
+        raise CommandError("No server to link to: start `spine serve`, or set SPINE_PUBLIC_URL.")
+    return str(settings.public_url).rstrip("/")
 
 
 def print_new_member(

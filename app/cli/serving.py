@@ -19,6 +19,7 @@ from app.local.children import Child, stopping_on_signals, supervise
 from app.local.home import Home
 from app.local.sign_in import SignIn, offered
 from app.settings import Settings
+from app.web import console
 from domain.tenancy.tenants import TenantSettings
 from models.roles import Role
 
@@ -126,13 +127,16 @@ def _wait_for(url: str, *children: Child) -> None:
 
 
 def _welcome(sign_in: SignIn) -> None:
-    out.print(f"\nSpine is ready at {sign_in.url}/graphql", style="bold green")
+    out.print(f"\nSpine is ready at {sign_in.url}/", style="bold green")
+    out.print(f"The API, and GraphiQL: {sign_in.url}/graphql")
+    if not console.is_built():
+        out.print(f"\nThe console was not built. {console.build_failure().strip()}", style="yellow")
     if "demo" in sign_in.tokens:
         out.print(f"\nThe demo: {COMPANY}", style="bold")
-        out.print("  Open the address above, which is already signed in, or run")
+        out.print("  Open either address, with no password, or run")
         out.print("  spine query --tenant demo '{ signals { nodes { severity title } } }'")
     out.print("\nYour own data: the tenant `local`", style="bold")
     out.print("  spine import FILE...")
-    out.print("  spine token --tenant local    prints a token; send `Authorization: Bearer TOKEN`")
-    out.print(f"  {sign_in.url}/graphql#token=TOKEN    opens GraphiQL with it")
+    out.print(f"  spine token --tenant local --link    prints {sign_in.url}/#token=TOKEN")
+    out.print("  The token also opens /graphql#token=TOKEN, or goes in `Authorization: Bearer`")
     out.print("\nCtrl-C stops everything.", style="dim")

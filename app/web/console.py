@@ -1,5 +1,8 @@
 """The console's page and files, if they were built."""
 
+import html
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from secrets import token_urlsafe
 from typing import Any
@@ -32,7 +35,7 @@ class _HashedFiles(StaticFiles):
 
 def console_routes() -> list[BaseRoute]:
     routes: list[BaseRoute] = [Route("/", _page)]
-    if BUNDLE.is_dir():
+    if is_built():
         packing = Middleware(GZipMiddleware, compresslevel=1)
         routes.append(
             Mount(ASSETS, _HashedFiles(directory=BUNDLE / "assets"), middleware=[packing])
@@ -40,8 +43,28 @@ def console_routes() -> list[BaseRoute]:
     return routes
 
 
+def is_built() -> bool:
+    return (BUNDLE / "index.html").is_file()
+
+
+def build_failure() -> str:
+    """As console/build.py left it: a line with the cause, and then any output of npm."""
+    file = BUNDLE / "failure.txt"
+    return file.read_text("utf-8") if file.is_file() else "It needs Node.js and npm."
+
+
+def page_response(page: Path, also_allowed: Sequence[str] = (), **slots: str) -> HTMLResponse:
+    """Each `{{ slot }}` is filled as given, so escape what goes in."""
+    slots["nonce"] = token_urlsafe()
+    policy = "; ".join([_POLICY.format(nonce=slots["nonce"]), *also_allowed])
+    text = re.sub(r"{{ (\w+) }}", lambda slot: slots[slot[1]], page.read_text("utf-8"))
+    return HTMLResponse(text, headers={"Content-Security-Policy": policy})
+
+
 def _page(request: Request) -> Response:
-    page = BUNDLE / "index.html" if BUNDLE.is_dir() else _UNBUILT
-    nonce = token_urlsafe()
-    headers = {"Content-Security-Policy": _POLICY.format(nonce=nonce)}
-    return HTMLResponse(page.read_text("utf-8").replace("{{ nonce }}", nonce), headers=headers)
+    if is_built():
+        return page_response(BUNDLE / "index.html")
+    cause, _, output = build_failure().partition("\n")
+    if output:  # which tells of the server's paths and registry
+        cause += " The server's app/web/bundle/failure.txt has its output."
+    return page_response(_UNBUILT, cause=html.escape(cause))

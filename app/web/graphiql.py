@@ -1,25 +1,23 @@
 """The GraphiQL page, opening on the example operations."""
 
+import html
 from pathlib import Path
-from secrets import token_urlsafe
 
 import orjson
 from starlette.responses import HTMLResponse
 
 from app.operations import example_operations
+from app.web import console
 
-_PAGE = Path(__file__).with_suffix(".html")
-# GraphiQL sets styles inline, and its style sheet holds its fonts.
-_POLICY = (
-    "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'unsafe-inline' https://unpkg.com; "
-    "font-src data:; img-src data:; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'"
-)
+_FROM_CDN = Path(__file__).with_suffix(".html")
+_SCRIPT = Path(__file__).with_suffix(".js")
 
 
 def graphiql_page(demo_token: str | None) -> HTMLResponse:
     setup = {"examples": example_operations(), "token": demo_token}
-    inert = orjson.dumps(setup).decode().replace("<", "\\u003c")
-    nonce = token_urlsafe()
-    page = _PAGE.read_text(encoding="utf-8").replace("{{ nonce }}", nonce)
-    headers = {"Content-Security-Policy": _POLICY.format(nonce=nonce)}
-    return HTMLResponse(page.replace("{{ setup }}", inert), headers=headers)
+    return console.page_response(
+        console.BUNDLE / "graphiql.html" if console.is_built() else _FROM_CDN,
+        also_allowed=["font-src data:"],  # its style sheet holds its fonts
+        script=_SCRIPT.read_text("utf-8"),
+        setup=html.escape(orjson.dumps(setup).decode()),
+    )

@@ -1,7 +1,6 @@
 """What every reply has in common, and GraphQL over HTTP."""
 
 import json
-import re
 
 import pytest
 import structlog
@@ -104,14 +103,6 @@ async def test_a_browser_may_not_frame_sniff_or_keep_a_reply(member, path):
 
     assert headers["content-security-policy"] == "default-src 'none'; frame-ancestors 'none'"
     assert (headers["x-content-type-options"], headers["cache-control"]) == ("nosniff", "no-store")
-
-
-async def test_graphiql_may_run_its_own_scripts_and_no_others(member):
-    page = await member.http.get("/graphql", headers={"Accept": "text/html"})
-
-    [nonce] = re.findall(r"script-src 'nonce-([^']+)';", page.headers["content-security-policy"])
-    scripts = [tag for tag in re.findall(r"<script[^>]*>", page.text) if "/json" not in tag]
-    assert [f'nonce="{nonce}"' in tag for tag in scripts] == [True] * 4
 
 
 async def test_only_listed_origins_may_open_a_socket(member):

@@ -1,9 +1,12 @@
 import json
+import re
+import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
+import httpx
 import psutil
 import pytest
 
@@ -65,8 +68,19 @@ def test_the_wheel_serves_the_demo_outside_the_checkout(tmp_path):
     [wheel] = tmp_path.glob("*.whl")
     run(pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", wheel)
 
-    with served(tmp_path / "home", "--demo", program=program):
+    with served(tmp_path / "home", "--demo", program=program) as (_, url):
         signals = demo(tmp_path / "home", "{ signals { totalCount } }", program=program)
+        link = spine("token", "--tenant", "local", "--link", home=tmp_path / "home").stdout
+        page = httpx.get(url, trust_env=False).text
 
+    address, token = link.strip().split("#token=")
+    assert (address, token.count(".")) == (f"{url}/", 2)
     assert signals["signals"]["totalCount"] > 0
-    assert not any(name.startswith("graphql/") for name in zipfile.ZipFile(wheel).namelist())
+    names = zipfile.ZipFile(wheel).namelist()
+    assert not any(name.startswith("graphql/") or "node_modules" in name for name in names)
+    if shutil.which("npm"):
+        [script] = re.findall(r'<script[^>]* src="\./([^"]+)"', page)
+        built = {f"app/web/bundle/{name}" for name in (script, "graphiql.html", "licenses.md")}
+        assert built <= set(names)
+    else:
+        assert "It needs Node.js" in page
