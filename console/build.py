@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 CONSOLE = Path(__file__).resolve().parent
 ROOT = CONSOLE.parent
@@ -41,7 +42,7 @@ def main() -> None:
         _require_node()
         sys.stderr.write("Building the console...\n")
         if not _has_packages():
-            _run("npm", "ci", "--omit=dev", "--no-audit", "--no-fund")
+            _install_packages()
         _run("npm", "run", "build")
     except Unbuilt as failure:
         shutil.rmtree(BUNDLE, ignore_errors=True)  # an older console may not suit this API
@@ -85,10 +86,32 @@ def _has_packages() -> bool:
     )
 
 
-def _run(*command: str) -> str:
+def _install_packages() -> None:
+    """The lock file names no registry, so npm would fetch each package's whole history to find it.
+
+    A copy that has the addresses takes less than half the work.
+    """
+    registry = _run("npm", "config", "get", "registry").strip().rstrip("/")
+    lock = json.loads((CONSOLE / "package-lock.json").read_bytes())
+    for path, package in lock["packages"].items():
+        if path:
+            name = package.get("name") or path.rpartition("node_modules/")[2]
+            file = f"{name.rpartition('/')[2]}-{package['version']}.tgz"
+            package["resolved"] = f"{registry}/{name}/-/{file}"
+    with TemporaryDirectory(dir=CONSOLE, prefix=".installing-") as temporary:
+        draft = Path(temporary)
+        (draft / "package-lock.json").write_text(json.dumps(lock))
+        for name in ("package.json", ".npmrc"):
+            shutil.copy(CONSOLE / name, draft)
+        _run("npm", "ci", "--omit=dev", "--no-audit", "--no-fund", folder=draft)
+        shutil.rmtree(CONSOLE / "node_modules", ignore_errors=True)
+        (draft / "node_modules").rename(CONSOLE / "node_modules")
+
+
+def _run(*command: str, folder: Path = CONSOLE) -> str:
     result = subprocess.run(
         command,
-        cwd=CONSOLE,
+        cwd=folder,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",

@@ -5,13 +5,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-NPM = 'echo "$1" >> ../calls; [ ! -e ../broken ] || { echo "no such module"; exit 1; }'
+NPM = """case $1 in
+  ci) /bin/mkdir node_modules ;;
+  run) echo build >> ../calls; [ ! -e ../broken ] || { echo "no such module"; exit 1; } ;;
+esac"""
 
 
 def test_it_builds_once_for_each_change_and_otherwise_leaves_the_cause(tmp_path):
     for folder in ("console", "app/web/bundle", "bin"):
         (tmp_path / folder).mkdir(parents=True)
-    for name in ("build.py", "package.json", "package-lock.json"):
+    for name in ("build.py", "package.json", "package-lock.json", ".npmrc"):
         shutil.copy(Path(__file__).parents[2] / "console" / name, tmp_path / "console")
     failure = tmp_path / "app/web/bundle/failure.txt"
 
@@ -30,7 +33,7 @@ def test_it_builds_once_for_each_change_and_otherwise_leaves_the_cause(tmp_path)
     assert "20.19 or later, and npm, but found Node.js 20.9.0" in build()
     install("node", "echo v22.12.0")
     assert [build(), build()] == ["built", "built"]
-    assert (tmp_path / "calls").read_text().split() == ["ci", "run"]
+    assert (tmp_path / "calls").read_text().split() == ["build"]
     (tmp_path / "broken").touch()
     (tmp_path / "schema.graphql").write_text("type Query")
     assert build().endswith("failed.\nno such module\n")
