@@ -70,7 +70,8 @@ def test_the_wheel_serves_the_demo_outside_the_checkout(tmp_path):
 
     with served(tmp_path / "home", "--demo", program=program) as (_, url):
         signals = demo(tmp_path / "home", "{ signals { totalCount } }", program=program)
-        link = spine("token", "--tenant", "local", "--link", home=tmp_path / "home").stdout
+        flags = ("--tenant", "local", "--link")
+        link = spine("token", *flags, home=tmp_path / "home", program=program).stdout
         page = httpx.get(url, trust_env=False).text
 
     address, token = link.strip().split("#token=")
