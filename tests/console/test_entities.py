@@ -33,7 +33,7 @@ async def test_a_tenants_own_type_is_listed_narrowed_sorted_and_exported(visitor
     await page.get_by_role("button", name="Cost", exact=True).click()
     await page.reload()
 
-    await expect(rows).to_contain_text(["Name", "Survey 29", "Survey 27"])
+    await expect(rows.get_by_role("link", name="Survey")).to_have_text(["Survey 29", "Survey 27"])
     async with page.expect_download() as saving:
         await page.get_by_role("button", name="Export CSV").click()
     saved = (await (await saving.value).path()).read_text(encoding="utf-8-sig")

@@ -24,7 +24,8 @@ export function useNarrowing(type: TypeShapeFragment) {
   const order: Order = { field: sort.replace(/^-/, ""), descending: sort.startsWith("-") };
 
   function set(key: string, value?: string) {
-    const next = new URLSearchParams(params);
+    // `params` lags until the next render, so a quick second change would undo the first.
+    const next = new URLSearchParams(location.hash.split("?")[1]);
     if (value) next.set(key, value);
     else next.delete(key);
     setParams(next, { replace: true });
