@@ -13,6 +13,8 @@ from app.cli.summary import print_dry_run, print_summary
 from app.cli.terminal import CommandError, complain, err, out, plain, write_result
 
 _STAGES = 6
+_MOST_SUGGESTED = 3
+_FLAGS = {"type": "--type", "dateOrders": "--date-order", "decimalMarks": "--decimal-mark"}
 _GOOD_ENDINGS = ("COMPLETED", "SUPERSEDED")
 
 
@@ -33,7 +35,7 @@ def import_paths(
     if files:
         with err.status("Uploading and checking"):
             receipt = client.upload(files, choices, dry_run=dry_run)
-    problems += (refusal["message"] for refusal in receipt["refused"])
+    problems += (line for refusal in receipt["refused"] for line in _explained(refusal))
     for problem in problems:
         complain(problem)
 
@@ -44,6 +46,22 @@ def import_paths(
             print_dry_run(run)
     endings = [report_sync(client, accepted["id"], as_json) for accepted in receipt["syncs"]]
     return all(endings) and not problems
+
+
+def _explained(refusal: Json) -> list[str]:
+    """Each question comes with the flag that answers it."""
+    asked = (f"{one['message']}. Say which with {_flags(one)}" for one in refusal["questions"])
+    lines = list(dict.fromkeys(asked)) or [refusal["message"]]
+    if refusal["isDocument"]:
+        lines.append(f"{refusal['file']}: if it is a document, use `spine documents add`")
+    return lines
+
+
+def _flags(question: Json) -> str:
+    if question["setting"] == "mapping":
+        return '--map "HEADER=FIELD"'
+    flag = _FLAGS[question["setting"]]
+    return " or ".join(f"{flag} {choice}" for choice in question["choices"][:_MOST_SUGGESTED])
 
 
 def column_choices(

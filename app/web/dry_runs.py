@@ -24,11 +24,13 @@ _USERS_OWN = ("before", "after", "mapped", "unreadable", "value")  # whose keys 
 _camel_key = cache(to_camel)
 
 
-async def dry_runs(context: Context, submissions: Sequence[Submission]) -> list[Any]:
+async def dry_runs(
+    context: Context, submissions: Sequence[Submission], most_listed: int | None
+) -> list[Any]:
     context.member.require(Ability.READ)  # it shows what is stored
     async with context.transaction() as tx:
         await admit_submissions(tx, submissions)
-    trial = partial(dry_run, model=context.services.language_model)
+    trial = partial(dry_run, model=context.services.language_model, most_listed=most_listed)
     return await _aside(context, trial, submissions)
 
 

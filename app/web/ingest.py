@@ -25,13 +25,25 @@ from domain.pipeline.syncs import Sync
 from domain.registry.notation import DateOrder, DecimalMark
 from domain.sources.graph.format import GraphDocument, Moment
 from domain.sources.graph.importer import GRAPH, accept_graph
-from domain.sources.importer import Choices
+from domain.sources.importer import Choices, FileChoices
 from domain.sources.records.choices import ColumnChoices, InDoubt
 from domain.sources.scan import ScanMode
 from domain.sources.upload import Limits, Upload
 from domain.tenancy.roles import Ability
 
 _TRACE_PARENT = re.compile(r"[0-9a-f]{2}-([0-9a-f]{32})-")
+_QUERY = {"dryRun": re.compile("true|false"), "mostListed": re.compile("[0-9]{1,9}")}
+
+
+class _FileForm(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, extra="forbid")
+
+    source: str | None = None
+    type: str | None = None
+    mode: ScanMode | None = None
+    mapping: dict[str, str | None] = {}
+    date_orders: dict[str, DateOrder] = {}
+    decimal_marks: dict[str, DecimalMark] = {}
 
 
 class _ImportForm(BaseModel):
@@ -47,6 +59,7 @@ class _ImportForm(BaseModel):
     mapping: Json[dict[str, str | None]] = {}
     date_orders: Json[dict[str, DateOrder]] = {}
     decimal_marks: Json[dict[str, DecimalMark]] = {}
+    per_file: Json[dict[str, _FileForm]] = {}
 
 
 async def ingest_graph(request: Request) -> Response:
@@ -56,7 +69,7 @@ async def ingest_graph(request: Request) -> Response:
         lambda: prepare(GRAPH.name, [accept_graph(upload)], Choices())
     )
     if _is_dry_run(request):
-        return JSONResponse((await dry_runs(context, [submission]))[0])
+        return JSONResponse((await dry_runs(context, [submission], _most_listed(request)))[0])
     await check_entitlement(context, [submission])
     async with context.transaction() as tx:
         await admit_submissions(tx, [submission])
@@ -80,11 +93,12 @@ async def import_files(request: Request) -> Response:
     if not submissions and not refusals:
         raise Invalid("send at least one file, as the multipart field `files`")
     body: dict[str, Any] = {"syncs": [], "refused": list(map(_refusal, refusals))}
+    if _is_dry_run(request):
+        runs = await dry_runs(context, submissions, _most_listed(request))
+        return JSONResponse(body | {"dryRuns": runs})
     if not submissions:
         first = refusals[0].error
         return JSONResponse(body | error_body(first.code, str(first)), status_of(first))
-    if _is_dry_run(request):
-        return JSONResponse(body | {"dryRuns": await dry_runs(context, submissions)})
     await check_entitlement(context, submissions)
     async with context.transaction() as tx:
         await admit_submissions(tx, submissions)
@@ -98,9 +112,17 @@ async def import_files(request: Request) -> Response:
 def _is_dry_run(request: Request) -> bool:
     """A misspelt request for a dry run must not write."""
     for name, value in request.query_params.multi_items():
-        if name != "dryRun" or value not in ("true", "false"):
-            raise Invalid("the only query parameter is dryRun, which is true or false")
-    return "true" in request.query_params.getlist("dryRun")
+        if name not in _QUERY or not _QUERY[name].fullmatch(value):
+            raise Invalid("the query may have dryRun, true or false, and mostListed, a number")
+    is_dry_run = "true" in request.query_params.getlist("dryRun")
+    if "mostListed" in request.query_params and not is_dry_run:
+        raise Invalid("mostListed is for a dry run")
+    return is_dry_run
+
+
+def _most_listed(request: Request) -> int | None:
+    given = request.query_params.get("mostListed")
+    return int(given) if given else None
 
 
 def _uploads(form: FormData, limits: Limits) -> Iterator[Upload]:
@@ -114,18 +136,32 @@ def _choices(form: FormData) -> Choices:
     except ValidationError as error:
         first = error.errors()[0]
         raise Invalid(f"{first['loc'][0]}: {first['msg']}") from None
+    per_file = {
+        name: FileChoices(**_with_columns(dict(own)))
+        for name, own in chosen.pop("per_file").items()
+    }
+    return Choices(**_with_columns(chosen), per_file=per_file)
+
+
+def _with_columns(chosen: dict[str, Any]) -> dict[str, Any]:
     by_column = {field.name: chosen.pop(field.name) for field in fields(ColumnChoices)}
-    return Choices(**chosen, columns=ColumnChoices(**by_column))
+    return chosen | {"columns": ColumnChoices(**by_column)}
 
 
 def _refusal(refusal: Refusal) -> dict[str, Any]:
-    file, error = refusal
+    file, error, is_document = refusal
     questions = [
         one._asdict()
         | {"setting": to_camel(one.setting), "examples": [each._asdict() for each in one.examples]}
         for one in (error.questions if isinstance(error, InDoubt) else ())
     ]
-    return {"file": file, "code": error.code, "message": str(error), "questions": questions}
+    return {
+        "file": file,
+        "code": error.code,
+        "message": str(error),
+        "questions": questions,
+        "isDocument": is_document,
+    }
 
 
 def _trace_id(request: Request) -> str:

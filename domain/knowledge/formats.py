@@ -3,7 +3,7 @@
 from enum import StrEnum
 from pathlib import PurePath
 
-from domain.errors import TooLarge, UnreadableFile
+from domain.errors import Invalid, TooLarge, UnreadableFile
 
 MOST_BYTES = 25 * 1024 * 1024
 
@@ -45,6 +45,14 @@ def format_of(name: str, content: bytes) -> Format:
             name, "it has a password or an old Office format: save it as a .docx without one"
         )
     return named
+
+
+def is_document(name: str, content: bytes) -> bool:
+    try:
+        format_of(name, content)
+    except Invalid:
+        return False
+    return True
 
 
 def title_from(name: str) -> str:

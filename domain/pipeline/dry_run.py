@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
+from functools import partial
+from itertools import islice
 from typing import Any
 
 from domain.authority.projection import PathChanges, plan_paths
@@ -30,8 +32,13 @@ Json = dict[str, Any]
 
 
 async def dry_run(
-    tx: Transaction, member: Member, submission: Submission, model: LanguageModel | None
+    tx: Transaction,
+    member: Member,
+    submission: Submission,
+    model: LanguageModel | None,
+    most_listed: int | None,
 ) -> Json:
+    """Its counts are whole, however its lists of changes and quarantined rows are cut."""
     visibility = member.visibility
     sync = sync_for(tx, submission, member.user_id)
     scan = await scan_of(tx, sync, submission.parts)
@@ -40,6 +47,7 @@ async def dry_run(
         "connector_id": sync.connector_id,
         "importer": sync.importer,
         "mode": sync.mode.upper(),
+        "files": [part.name for part in submission.parts],
     }
     newer = await load_newer(tx, sync)
     if newer_id := newer.superseding(sync, scan.scope):
@@ -56,7 +64,8 @@ async def dry_run(
         hold = outcome.blocked.hold
         whole = await make_plan(tx, outcome.plan.stamp, outcome.plan.changes | hold.removals)
         lost = PathChanges(set(), removed=(await plan_paths(tx, whole, hold.subject_ids)).removed)
-        held = await _diff(tx, visibility, await make_plan(tx, whole.stamp, hold.removals), lost)
+        removing = await make_plan(tx, whole.stamp, hold.removals)
+        held = await _diff(tx, visibility, removing, lost, most_listed)
     breakers = [
         one._asdict() | {"ratio": one.ratio, "tripped": one.tripped} for one in outcome.breakers
     ]
@@ -70,19 +79,21 @@ async def dry_run(
         "superseded_by_id": None,
         "metrics": asdict(Metrics(**metrics)),
         "readings": report.get("readings", []),
-        "tables": list(map(preview_table, scan.tables, resolution.batches)),
+        "tables": list(map(partial(preview_table, member.schema), scan.tables, resolution.batches)),
         "warnings": report.get("warnings", []),
         "scan_errors": report.get("errors", []),
         "quarantined": [
             {"file": batch.origin, "line": one.line, "source_id": one.source_id, "message": why}
-            for batch, one, _, _, why in resolution.rejections
+            for batch, one, _, _, why in islice(resolution.rejections, most_listed)
         ],
-        "changes": await _diff(tx, visibility, outcome.plan, outcome.paths),
+        "changes": await _diff(tx, visibility, outcome.plan, outcome.paths, most_listed),
         "held": held,
     }
 
 
-async def _diff(tx: Transaction, visibility: Visibility, plan: Plan, paths: PathChanges) -> Json:
+async def _diff(
+    tx: Transaction, visibility: Visibility, plan: Plan, paths: PathChanges, most: int | None
+) -> Json:
     by_change = {
         Change.CREATED: paths.created,
         Change.RESTORED: paths.restored,
@@ -99,7 +110,7 @@ async def _diff(tx: Transaction, visibility: Visibility, plan: Plan, paths: Path
         return known[entity_id].source_id if entity_id in known else entity_id
 
     return {
-        "entities": list(_entities(visibility, plan)),
+        "entities": list(islice(_entities(visibility, plan), most)),
         "edges": [
             {
                 "change": "REMOVED" if said is None else "WRITTEN",
@@ -107,7 +118,7 @@ async def _diff(tx: Transaction, visibility: Visibility, plan: Plan, paths: Path
                 "type": edge.type,
                 "target": named(edge.target_id),
             }
-            for edge, said in plan.changes.edges.items()
+            for edge, said in islice(plan.changes.edges.items(), most)
         ],
         "paths": [
             {
@@ -118,7 +129,7 @@ async def _diff(tx: Transaction, visibility: Visibility, plan: Plan, paths: Path
             }
             for change, listed in by_change.items()
             for path in listed
-        ],
+        ][:most],
     }
 
 

@@ -11,12 +11,13 @@ from uuid import uuid4
 
 from domain.errors import Invalid
 from domain.ids import digest
+from domain.knowledge.formats import is_document
 from domain.registry.columns import header_key
 from domain.registry.schema import Schema
 from domain.sources.importer import Accepted, Choices, Part
 from domain.sources.importers import recognise
 from domain.sources.names import check_source_name
-from domain.sources.records.importer import tables_in
+from domain.sources.records.importer import RECORDS, columns_by_origin, tables_in
 from domain.sources.records.kinds import chosen_type
 from domain.sources.scan import ScanMode
 from domain.sources.upload import Upload
@@ -39,29 +40,36 @@ class Submission:
 class Refusal(NamedTuple):
     file: str
     error: Invalid
+    is_document: bool  # it could be added as one instead
 
 
 def take_in(uploads: Iterable[Upload], choices: Choices) -> tuple[list[Submission], list[Refusal]]:
     """A file that cannot be read is refused by name, and the others go on."""
     _check(choices)
     sorted_files = defaultdict(list)
-    refusals = []
+    refusals, names = [], []
     for position, upload in enumerate(uploads):
+        own = choices.of(upload.name)
+        names.append(upload.name)
         try:
-            importer, accepted = recognise(upload, choices)
+            importer, accepted = recognise(upload, own)
             _check_time(upload.name, accepted.scanned_at)
         except Invalid as error:
-            refusals.append(Refusal(upload.name, error))
+            refusals.append(Refusal(upload.name, error, is_document(upload.name, upload.content)))
         else:
             alone = accepted.sync_id and position  # a file with its own id is its own sync
             for one in (accepted, *accepted.others):
-                sorted_files[importer.name, choices.source or one.source, alone].append(one)
+                # A table's source has been settled with its sheet.
+                source = one.source if importer is RECORDS else own.source or one.source
+                chosen = replace(one, source=source, mode=own.mode or one.mode)
+                sorted_files[importer.name, source, alone].append(chosen)
     submissions = [
-        prepare(importer, files, choices, is_whole=not refusals)
+        prepare(importer, files, Choices(scanned_at=choices.scanned_at), is_whole=not refusals)
         for (importer, *_), files in sorted_files.items()
     ]
     if not refusals:
         _check_headers(submissions, choices)
+        _check_per_file(submissions, names, choices)
     return sorted(submissions, key=lambda one: _turn(one, choices.schema)), refusals
 
 
@@ -94,13 +102,14 @@ def compress(part: Part) -> Part:
 
 def _check(choices: Choices) -> None:
     _check_time("the files", choices.scanned_at)
-    if choices.type is not None:
-        chosen_type(choices.schema, choices.type)
-    if choices.source is not None:
-        try:
-            check_source_name(choices.source)
-        except ValueError as error:
-            raise Invalid(f"source: {error}", field="source") from None
+    for one in (choices, *map(choices.of, choices.per_file)):
+        if one.type is not None:
+            chosen_type(choices.schema, one.type)
+        if one.source is not None:
+            try:
+                check_source_name(one.source)
+            except ValueError as error:
+                raise Invalid(f"source: {error}", field="source") from None
 
 
 def _check_headers(submissions: Sequence[Submission], choices: Choices) -> None:
@@ -110,6 +119,23 @@ def _check_headers(submissions: Sequence[Submission], choices: Choices) -> None:
     for header in choices.columns.headers:
         if submissions and header_key(header) not in keys:
             raise Invalid(f"no file has a column {header!r}")
+
+
+def _check_per_file(
+    submissions: Sequence[Submission], names: Sequence[str], choices: Choices
+) -> None:
+    """Nor must a misspelt name leave its file to be."""
+    keys: dict[str, set[str]] = {name: set() for name in names}
+    for part in (part for one in submissions for part in one.parts):
+        for origin, columns in columns_by_origin(part).items():
+            for name in (origin, part.name):
+                keys.setdefault(name, set()).update(map(header_key, columns))
+    for name, own in choices.per_file.items():
+        if name not in keys:
+            raise Invalid(f"no file or sheet that was read is named {name!r}", field="perFile")
+        for header in own.columns.headers:
+            if header_key(header) not in keys[name]:
+                raise Invalid(f"{name} has no column {header!r}", field="perFile")
 
 
 def _turn(submission: Submission, schema: Schema) -> int:

@@ -4,14 +4,17 @@ from itertools import islice
 from typing import Any
 
 from domain.pipeline.records.batch import Batch
+from domain.registry.schema import Schema
 from domain.registry.values import Parser
+from domain.sources.records.kinds import fitting_types
+from domain.sources.records.mapping import targets_of
 from domain.sources.scan import Table
 
 _PREVIEWED_ROWS = 200
 _MOST_EXAMPLES = 3
 
 
-def preview_table(table: Table, batch: Batch) -> dict[str, Any]:
+def preview_table(schema: Schema, table: Table, batch: Batch) -> dict[str, Any]:
     targets = batch.mapping.targets
     parsers = {column: parse for _, column, parse in batch.parsers}
     rows = [row.cells for row in table.rows[:_PREVIEWED_ROWS] if not row.fault]
@@ -20,7 +23,13 @@ def preview_table(table: Table, batch: Batch) -> dict[str, Any]:
         cells = islice(dict.fromkeys(filter(None, (row[index] for row in rows))), _MOST_EXAMPLES)
         examples = [_example(cell, parsers.get(index)) for cell in cells]
         columns.append({"name": name, "field": targets.get(index), "examples": examples})
-    return {"file": table.origin, "type": batch.entity_type.name, "columns": columns}
+    return {
+        "file": table.origin,
+        "type": batch.entity_type.name,
+        "columns": columns,
+        "type_choices": fitting_types(schema, table.columns),
+        "field_choices": targets_of(batch.entity_type),
+    }
 
 
 def _example(cell: Any, parse: Parser | None) -> dict[str, Any]:

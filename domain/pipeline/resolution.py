@@ -138,7 +138,7 @@ def _notices(
     if contradicted:
         yield (
             f"{name} overrides what an earlier file says of {len(contradicted):,} records, such as "
-            f"{min(contradicted)!r}. If they are other records, give it its own --source."
+            f"{min(contradicted)!r}. If they are other records, give it a source of its own."
         )
 
 

@@ -2,7 +2,7 @@
 
 from domain.audit import log as audit
 from domain.authority.projection import plan_paths
-from domain.errors import Conflict, Invalid
+from domain.errors import Conflict, Invalid, SpineError
 from domain.findings.baselines import forget_baselines
 from domain.outbox.queue import JobKind, enqueue_next
 from domain.pipeline.checkpoints import Stage
@@ -31,15 +31,23 @@ from models.database import Transaction
 _MOST_LISTED = 200
 
 
+def obstacle_to_rollback(sync: Sync) -> SpineError | None:
+    if not SyncStatus(sync.status).is_final:
+        return Conflict("it is still running: wait until it has ended", field="id")
+    if sync.connector_id == MERGES:
+        return Invalid("a merge is taken back with undoMerge, not rolled back", field="id")
+    if sync.applied_at is None or sync.superseded_by or sync.importer == Request.ASSEMBLY:
+        return Invalid("it changed no entity or edge, so there is nothing to roll back", field="id")
+    if sync.rolled_back_by:
+        return Conflict("it has already been rolled back", field="id")
+    return None
+
+
 async def request_rollback(tx: Transaction, member: Member, sync_id: str) -> Sync:
     member.require(Ability.OPERATE)
     target = await require_sync(tx, sync_id)
-    if not SyncStatus(target.status).is_final:
-        raise Conflict("it is still running: wait until it has ended", field="id")
-    if target.connector_id == MERGES:
-        raise Invalid("a merge is taken back with undoMerge, not rolled back", field="id")
-    if target.applied_at is None or target.superseded_by or target.importer == Request.ASSEMBLY:
-        raise Invalid("it changed no entity or edge, so there is nothing to roll back", field="id")
+    if obstacle := obstacle_to_rollback(target):
+        raise obstacle
     own = {"connector_id": target.connector_id, "external_id": f"rollback of {sync_id}"}
     sync = await start_request(tx, member.user_id, Request.ROLLBACK, origin_id=sync_id, **own)
     if sync is None:

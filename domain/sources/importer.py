@@ -1,7 +1,7 @@
 """The two steps of every importer: accept a file at the door, and read it in a worker."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +10,16 @@ from domain.registry.schema import BUILT_IN, Schema
 from domain.sources.records.choices import ColumnChoices, Remembered
 from domain.sources.scan import Scan, ScanMode
 from domain.sources.upload import Upload
+
+
+@dataclass(frozen=True)
+class FileChoices:
+    """What a person may settle about one file among several, or one sheet."""
+
+    source: str | None = None
+    type: str | None = None
+    mode: ScanMode | None = None
+    columns: ColumnChoices = field(default_factory=ColumnChoices)
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,18 @@ class Choices:
     columns: ColumnChoices = field(default_factory=ColumnChoices)
     schema: Schema = BUILT_IN
     remembered: Sequence[Remembered] = ()  # the latest first
+    per_file: Mapping[str, FileChoices] = field(default_factory=dict)  # by name, or sheet's origin
+
+    def of(self, origin: str) -> "Choices":
+        """With what was chosen for this file or sheet laid over the rest."""
+        own = self.per_file.get(origin, FileChoices())
+        return replace(
+            self,
+            source=own.source or self.source,
+            type=own.type or self.type,
+            mode=own.mode or self.mode,
+            columns=self.columns | own.columns,
+        )
 
 
 @dataclass(frozen=True)

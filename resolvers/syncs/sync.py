@@ -11,10 +11,13 @@ import strawberry
 from domain.authority.paths import list_path_changes
 from domain.connectors.loads import load_loads
 from domain.errors import NotFound
+from domain.hitl.items import load_items
 from domain.pipeline import syncs
 from domain.pipeline.checkpoints import Checkpoint, Stage, load_checkpoints
 from domain.pipeline.metrics import Metrics
 from domain.pipeline.report import Reading
+from domain.pipeline.rollback import obstacle_to_rollback
+from domain.pipeline.safety.holds import load_hold_ids
 from domain.pipeline.syncs import SyncStatus
 from domain.sources.scan import ScanMode
 from domain.store.entity import Change
@@ -81,6 +84,19 @@ class Sync(Node):
     )
     def metrics(self) -> SyncMetrics:
         return SyncMetrics(record=Metrics(**self.record.metrics))
+
+    @resolver("Whether `rollbackSync` would undo it, for a member who may ask that.")
+    def can_be_rolled_back(self) -> bool:
+        return obstacle_to_rollback(self.record) is None
+
+    @resolver(
+        "The `DeletionHold` of its removals, open or not. Null if a later scan has taken that"
+        " over, or the caller may not see it."
+    )
+    async def hold_id(self, info: Info) -> strawberry.ID | None:
+        hold_id = await info.context.load(load_hold_ids, self.record.id)
+        hold = await info.context.load(load_items, hold_id)
+        return strawberry.ID(hold.id) if hold else None
 
     @resolver("Its fetching, if it is a live connector's.")
     async def load(self, info: Info) -> Load | None:

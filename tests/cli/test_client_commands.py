@@ -23,11 +23,13 @@ async def test_import_names_what_it_cannot_read_and_goes_on(run, tmp_path):
     exports.mkdir()
     (exports / "companies (1).csv").write_text("id,name,domain,[red]\n1,Alder,a.example,x\n")
     (exports / "broken.json").write_text('{"items": [')
+    (exports / "deals.csv").write_text("Deal,Close date\nA,03/04/2026")
 
     result = await run("import", exports, tmp_path / "absent.csv")
 
     assert result.returncode == 1
     assert "broken.json, line 1" in result.stderr
+    assert "--date-order dmy or --date-order mdy" in " ".join(result.stderr.split())
     assert "absent.csv: no such file" in result.stderr
     for expected in ("companies: completed (incremental scan", "1 created", "[red]"):
         assert expected in result.stdout

@@ -56,6 +56,47 @@ async def test_questions_are_answered_previewed_remembered_and_forgotten(acme):
     assert (await refusal(acme, april))["refused"][0]["questions"][0]["setting"] == "type"
 
 
+async def test_each_file_of_one_import_has_its_own_choices(acme):
+    files = {"k.csv": GERMAN + "2;Birch;;\n", "l.csv": "Firma;Ort\nCedar;Ulm", "a.pdf": "%PDF-\0"}
+
+    async def tried(per_file):
+        response = await acme.http.post(
+            "/api/v1/imports?dryRun=true&mostListed=1",
+            files=[("files", one) for one in files.items()],
+            data={"perFile": json.dumps(per_file)},
+        )
+        return response.json()
+
+    refused = (await tried({"l.csv": {"type": "vendor"}}))["refused"]
+    assert [one["isDocument"] for one in refused] == [False, False, True]
+    asked = refused[1]["questions"][0]
+    assert (asked["setting"], asked["column"], "name" in asked["choices"], asked["examples"]) == (
+        "mapping",
+        "Firma",
+        True,
+        [{"line": 2, "value": "Cedar"}],
+    )
+
+    del files["a.pdf"]
+    chosen = {
+        "k.csv": {"type": "account", "mapping": {"Firma": "name"}, "source": "crm", "mode": "full"},
+        "l.csv": {"type": "vendor", "mapping": {"Firma": "name"}},
+    }
+    runs = {one["connectorId"]: one for one in (await tried(chosen))["dryRuns"]}
+    assert {
+        name: (one["files"], one["mode"], one["tables"][0]["type"]) for name, one in runs.items()
+    } == {
+        "crm": (["k.csv"], "FULL", "account"),
+        "l": (["l.csv"], "INCREMENTAL", "vendor"),
+    }
+    crm = runs["crm"]
+    assert (crm["metrics"]["entitiesCreated"], len(crm["changes"]["entities"])) == (2, 1)
+    assert "renewal_date" in crm["tables"][0]["fieldChoices"]
+    assert "'m.csv'" in (await tried(chosen | {"m.csv": {}}))["errors"][0]["message"]
+    chosen["l.csv"]["mapping"]["Nr"] = "id"
+    assert "l.csv has no column 'Nr'" in (await tried(chosen))["errors"][0]["message"]
+
+
 async def test_a_mapping_serves_new_headers_of_its_source_and_a_replayed_row(acme):
     await acme.import_csv("account", "id,Firma", "1,Alder", mapping='{"Firma": "name"}')
 

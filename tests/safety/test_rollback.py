@@ -61,9 +61,13 @@ async def test_a_wrong_owner_leaves_no_past(acme):
 async def test_rolling_back_a_held_sync_cancels_its_hold(acme):
     await acme.ingest(graph(automations(4)))
     held = await acme.ingest(graph([]))
+    about = f'{{ sync(id: "{held["id"]}") {{ holdId canBeRolledBack }} }}'
+    [hold] = await acme.holds()
+    assert await acme.query(about) == {"holdId": hold["id"], "canBeRolledBack": True}
 
     await acme.start("rollbackSync", held["id"])
 
+    assert await acme.query(about) == {"holdId": hold["id"], "canBeRolledBack": False}
     assert (len(await acme.holds("CANCELLED")), await acme.count("entities")) == (1, 20)
 
 

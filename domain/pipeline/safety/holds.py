@@ -17,6 +17,7 @@ from domain.store.lists import EntityFilter, list_entities
 from domain.store.plan import Changes
 from domain.tenancy.visibility import Visibility
 from models.base import AnyRow
+from models.bulk import select_among
 from models.database import Transaction
 from models.hitl import deletion_holds, hitl_items
 from models.spine import entities
@@ -50,6 +51,12 @@ async def load_open_holds(tx: Transaction, connector_id: str | None) -> list[Hol
     wanted = (deletion_holds.c.connector_id == connector_id) | deletion_holds.c.id.in_(undecided)
     statement = select(deletion_holds).where(_IS_OPEN, wanted).order_by(deletion_holds.c.opened_at)
     return list(map(_from_row, await tx.all(statement)))
+
+
+async def load_hold_ids(tx: Transaction, _: Visibility, sync_ids: Iterable[str]) -> dict[str, str]:
+    holds = select(*deletion_holds.c["sync_id", "id"]).order_by(deletion_holds.c.opened_at)
+    rows = await select_among(tx, holds, deletion_holds.c.sync_id, sync_ids)
+    return {row.sync_id: row.id for row in rows}
 
 
 async def held_subjects(

@@ -75,4 +75,4 @@ def _access_key(canvas: Canvas, item: Object, account: str | None) -> None:
     if account:
         canvas.edge(EdgeType.USES, canvas.referred("identity", Key("User", account, user)), ref)
     else:
-        canvas.warnings.add("Access keys name no account; import them with --source aws/ACCOUNT")
+        canvas.warnings.add("Access keys name no account; import them as the source aws/ACCOUNT")

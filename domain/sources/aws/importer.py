@@ -50,7 +50,7 @@ def _read(payload: Payload) -> Scan:
     scan.warnings += sorted({warning for export in exports for warning in export.warnings})
     if not account and any(not use.actor.account for one in exports for use in one.uses):
         scan.warnings.append(
-            "A key's last use names no account; import it with --source aws/ACCOUNT"
+            "A key's last use names no account; import it as the source aws/ACCOUNT"
         )
     return scan
 

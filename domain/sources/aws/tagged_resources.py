@@ -42,4 +42,4 @@ def draw_resource(canvas: Canvas, item: Object, account: str | None) -> None:
     properties = {name: value for name, value in given.items() if value not in (None, {})}
     canvas.nodes[ref] = Node("resource", ref, properties, False, item.document())
     if not account and not item.key.account:
-        canvas.warnings.add("Buckets name no account; import them with --source aws/ACCOUNT")
+        canvas.warnings.add("Buckets name no account; import them as the source aws/ACCOUNT")

@@ -25,6 +25,13 @@ class ColumnChoices:
     def headers(self) -> list[str]:
         return [*self.mapping, *self.date_orders, *self.decimal_marks]
 
+    def __or__(self, stronger: "ColumnChoices") -> "ColumnChoices":
+        return ColumnChoices(
+            {**self.mapping, **stronger.mapping},
+            {**self.date_orders, **stronger.date_orders},
+            {**self.decimal_marks, **stronger.decimal_marks},
+        )
+
     def of(self, columns: Sequence[str]) -> "ColumnChoices":
         """The choices that concern these columns, under their spelling."""
         return ColumnChoices(
@@ -55,7 +62,7 @@ class Example(NamedTuple):
 
 class Question(NamedTuple):
     file: str  # with its sheet, if it is in one
-    setting: Literal["type", "date_orders", "decimal_marks"]  # the choice that answers it
+    setting: Literal["type", "mapping", "date_orders", "decimal_marks"]  # which answers it
     column: str | None
     message: str
     choices: Sequence[str]
@@ -67,7 +74,8 @@ class InDoubt(UnreadableFile):
     """The file can be read in more than one way, and a person must say which."""
 
     def __init__(self, questions: Sequence[Question]) -> None:
-        super(UnreadableFile, self).__init__("\n".join(one.message for one in questions))
+        messages = dict.fromkeys(one.message for one in questions)
+        super(UnreadableFile, self).__init__("\n".join(messages))
         self.questions = questions
 
 

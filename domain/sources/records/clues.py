@@ -66,7 +66,6 @@ class Doubt:
     clue: Callable[[str, Kind, str], Clue | None]
     readings: tuple[str, str]
     wording: str
-    flag: str
 
 
 DATE_ORDER = Doubt(
@@ -76,7 +75,6 @@ DATE_ORDER = Doubt(
     _date_clue,
     ("dmy", "mdy"),
     "the day or the month could come first",
-    "--date-order",
 )
 DECIMAL_MARK = Doubt(
     "decimal_mark",
@@ -85,7 +83,6 @@ DECIMAL_MARK = Doubt(
     _number_clue,
     (".", ","),
     "the decimal mark could be a point or a comma",
-    "--decimal-mark",
 )
 
 

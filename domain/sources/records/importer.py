@@ -16,7 +16,7 @@ import orjson
 from domain.errors import UnreadableFile
 from domain.registry.columns import count_known
 from domain.registry.notation import Notation
-from domain.sources.importer import Accepted, Choices, Importer, Part, Payload
+from domain.sources.importer import Accepted, Choices, FileChoices, Importer, Part, Payload
 from domain.sources.records.centuries import Centuries
 from domain.sources.records.choices import (
     ColumnChoices,
@@ -50,7 +50,7 @@ def _accept(upload: Upload, choices: Choices) -> Accepted | None:
     sheets = [one for sheet in limited for one in by_provenance(sheet, choices.schema)]
     if not choices.type and all(map(is_link_list, sheets)):
         cause = "it says whose data each resource holds, so import it with `spine link`"
-        raise UnreadableFile(upload.name, f"{cause}. If its rows are records, give --type")
+        raise UnreadableFile(upload.name, f"{cause}. If its rows are records, give their type")
     settled, skipped = _settle_each(sheets, choices)
     notes = {"gaps": [*contents.gaps, *skipped], "warnings": contents.warnings}
     accepted, count = [], 0
@@ -89,15 +89,21 @@ def _settle_each(
     default = default_source(sheets)
     tables = [sheet for sheet in sheets if len(sheet.columns) > 1] or sheets  # the rest are notes
     for sheet in sheets:
-        source = choices.source or sheet.source or default
+        own = choices.of(sheet.origin)
+        source = own.source or sheet.source or default
+        has_own_type = sheet.title and choices.per_file.get(sheet.origin, FileChoices()).type
+        is_alone = tables == [sheet] or bool(has_own_type)
         try:
-            settled.append((sheet, settle(sheet, source, choices, is_alone=tables == [sheet])))
+            settled.append((sheet, settle(sheet, source, own, is_alone=is_alone)))
         except InDoubt as doubt:
             questions += doubt.questions
         except NoRecords as reason:
             skipped.append((sheet, reason))
+    # A sheet that a person has chosen something for is not passed over.
+    chosen = (why for sheet, why in skipped if sheet.title and sheet.origin in choices.per_file)
+    questions += (one for why in chosen for one in why.questions)
     if not settled and not questions:
-        questions = [reason.question for _, reason in skipped if reason.question]
+        questions = [one for _, reason in skipped for one in reason.questions]
         if not questions:
             raise UnreadableFile(skipped[0][0].origin, str(skipped[0][1]))
     if questions:
@@ -110,7 +116,7 @@ def _settle_each(
 def _check_type_is_used(settled: Sequence[tuple[Sheet, Settled]], chosen: str) -> None:
     if all(how.entity_type.name != chosen for _, how in settled):
         found = ", ".join(dict.fromkeys(how.entity_type.name for _, how in settled))
-        cause = f"its tables are of {found}, not {chosen}. For one sheet to be so, add --sheet"
+        cause = f"its tables are of {found}, not {chosen}. For one sheet to be so, name it"
         raise UnreadableFile(settled[0][0].file, cause)
 
 
@@ -170,7 +176,6 @@ def _read(payload: Payload) -> Scan:
             if held["is_as_before"]:
                 scan.warnings.append(
                     f"{held['origin']} was read as someone chose for an earlier file."
-                    " `spine mappings` lists such choices, and forgets them."
                 )
         scan.warnings += part.hints["warnings"]
         # What could not be read must not count as absent.
@@ -184,6 +189,10 @@ def tables_in(parts: Sequence[Part]) -> Iterator[tuple[str, Sequence[str]]]:
     """The type and the columns of each table. Other importers' parts have none."""
     for part in parts:
         yield from ((held["type"], held["columns"]) for held in part.hints.get("tables", ()))
+
+
+def columns_by_origin(part: Part) -> dict[str, Sequence[str]]:
+    return {held["origin"]: held["columns"] for held in part.hints.get("tables", ())}
 
 
 def choices_in(parts: Sequence[Part], source: str) -> Iterator[Remembered]:

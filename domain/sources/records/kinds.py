@@ -84,8 +84,8 @@ def chosen_type(schema: Schema, chosen: str) -> EntityType:
     name = re.sub(r"[\s-]+", "_", chosen.strip().casefold())
     entity_type = next(filter(None, map(schema.find, _singulars(name))), None)
     if entity_type is None or entity_type.is_graph:
-        names = "|".join(one.name for one in record_types(schema))
-        raise Invalid(f"{chosen!r} is not a type of record: use --type {names}", field="type")
+        names = ", ".join(one.name for one in record_types(schema))
+        raise Invalid(f"{chosen!r} is not a type of record: those are {names}", field="type")
     return entity_type
 
 

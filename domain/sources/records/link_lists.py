@@ -50,7 +50,7 @@ def pick_sheet(sheets: Sequence[Sheet]) -> Sheet:
     fitting = [one for one in sheets if _columns(one, _RESOURCE) and _columns(one, _ACCOUNT)]
     if len(fitting) > 1:
         titles = ", ".join(str(one.title) for one in fitting)
-        raise UnreadableFile(sheets[0].file, f"several sheets list links ({titles}): use --sheet")
+        raise UnreadableFile(sheets[0].file, f"several sheets list links ({titles}): name one")
     if not fitting:
         first = sheets[0]
         lacking = "Customer" if _columns(first, _RESOURCE) else "Resource"

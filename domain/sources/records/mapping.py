@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from domain.registry.columns import DELETED, ID, Chosen, ColumnMap, header_key, map_columns
@@ -9,6 +10,7 @@ from domain.registry.model import EntityType
 from domain.sources.importer import Choices
 from domain.sources.records.choices import (
     ColumnChoices,
+    Example,
     InDoubt,
     Question,
     Remembered,
@@ -21,21 +23,23 @@ from domain.sources.records.kinds import (
     likely_types,
 )
 from domain.sources.records.notations import settle_notations
+from domain.sources.records.secrets import secret_columns
 from domain.sources.records.sheet import Sheet
 from domain.sources.records.signature import Signature, header_keys
 from domain.sources.records.source import vendor_mapping
 
 _OF_ANY_TABLE = frozenset({"owner", "description", "currency", "created_at", "updated_at"})
 _STRIPE_OBJECTS = Signature("object + livemode + currency")
-_MOST_SUGGESTED = 3
+_MOST_ASKED = 100  # columns
+_SAMPLED_ROWS = 3
 
 
 class NoRecords(Exception):
     """Nothing says that the table is one of records. Other sheets of its file may be."""
 
-    def __init__(self, cause: str, question: Question | None = None) -> None:
+    def __init__(self, cause: str, questions: Sequence[Question] = ()) -> None:
         super().__init__(cause)
-        self.question = question
+        self.questions = questions
 
 
 @dataclass(frozen=True)
@@ -111,17 +115,40 @@ def _settle_type(
     if choices.type:
         return chosen_type(schema, choices.type), False
     options = likely or fitting_types(schema, sheet.columns)
-    flags = " or ".join(f"--type {name}" for name in options[:_MOST_SUGGESTED])
     if likely:
-        cause = f"its rows could be of the type {' or '.join(likely)}. Say which with {flags}"
+        cause = f"its rows could be of the type {' or '.join(likely)}"
         raise InDoubt([_question(sheet, cause, options)])
-    cause = f"its headers do not tell what its rows are. Say so with a type, such as {flags}"
-    raise NoRecords(cause, _question(sheet, cause, options))
+    cause = "its headers do not tell what its rows are"
+    raise NoRecords(cause, [_question(sheet, cause, options)])
 
 
 def _question(sheet: Sheet, cause: str, options: list[str]) -> Question:
     message = str(sheet.refusal(cause))
     return Question(sheet.origin, "type", None, message, options, sheet=sheet.title)
+
+
+def _mapping_questions(sheet: Sheet, cause: str, entity_type: EntityType) -> list[Question]:
+    """One for each column. An answer to any of them may be enough."""
+    message, secret = str(sheet.refusal(cause)), secret_columns(sheet.columns)
+    rows = [row for row in islice(sheet.rows(), _SAMPLED_ROWS) if not row.fault]
+    return [
+        Question(
+            sheet.origin,
+            "mapping",
+            column,
+            message,
+            targets_of(entity_type),
+            [Example(line, str(cells[index])) for line, cells, _ in rows if cells[index]],
+            sheet.title,
+        )
+        for index, column in enumerate(sheet.columns[:_MOST_ASKED])
+        if index not in secret
+    ]
+
+
+def targets_of(entity_type: EntityType) -> list[str]:
+    """Where a column can go."""
+    return [ID, *entity_type.field, DELETED]
 
 
 def _recall(earlier: Sequence[Remembered], source: str, columns: Sequence[str]) -> ColumnChoices:
@@ -133,7 +160,7 @@ def _recall(earlier: Sequence[Remembered], source: str, columns: Sequence[str]) 
 
 
 def _laid_over(weaker: Chosen, stronger: Chosen, entity_type: EntityType) -> Chosen:
-    free = {ID, DELETED, *entity_type.field}.difference(stronger.values())
+    free = set(targets_of(entity_type)).difference(stronger.values())
     return {**{one: to for one, to in weaker.items() if to is None or to in free}, **stronger}
 
 
@@ -142,7 +169,7 @@ def _check_targets(sheet: Sheet, entity_type: EntityType, mapping: Chosen) -> No
     for column, target in mapping.items():
         if target is None:
             continue
-        if target not in (ID, DELETED, *entity_type.field):
+        if target not in targets_of(entity_type):
             fields = ", ".join((ID, *entity_type.field))
             cause = f'"{column}" cannot go to {target!r}: the type {entity_type.name} has {fields}'
             raise sheet.refusal(cause)
@@ -155,10 +182,11 @@ def _check_columns(
 ) -> None:
     if mapped.id_column is None and mapped.fields.keys() <= _OF_ANY_TABLE:
         examples = ", ".join(field.name for field in entity_type.fields[:3])
-        raise NoRecords(
+        cause = (
             f"no header names a field that tells one {entity_type.name} from another, such as"
-            f' {examples}. Say which column holds what with --map "HEADER=FIELD"'
+            f" {examples}"
         )
+        raise NoRecords(cause, _mapping_questions(sheet, cause, entity_type))
     if _STRIPE_OBJECTS.match(header_keys(sheet.columns)):
         raise sheet.refusal(
             "these are Stripe's API objects, whose amounts are in minor units. Import the JSON"

@@ -61,8 +61,8 @@ def settle_notations(
 def _own_reading(sheet: Sheet, witness: Witness, chosen: str | None) -> str | None:
     reading = _only(witness.certain)
     if reading and witness.doubtful and chosen not in (None, reading):
-        column, flag = sheet.columns[witness.index], witness.doubt.flag
-        cause = f'in the column "{column}", this value contradicts {flag} {chosen}'
+        column, setting = sheet.columns[witness.index], witness.doubt.setting.replace("_", " ")
+        cause = f'in the column "{column}", this value contradicts the {setting} "{chosen}"'
         raise sheet.refusal(cause, witness.certain[reading].line)
     return reading
 
@@ -95,9 +95,7 @@ def _question(sheet: Sheet, witness: Witness) -> Question:
     else:
         shown = examples[0]
         cause = f"{doubt.wording}, as in {shown.value}"
-    flags = " or ".join(f"{doubt.flag} {reading}" for reading in doubt.readings)
-    cause = f'in the column "{column}", {cause}. Say which with {flags}'
-    refusal = sheet.refusal(cause, shown.line)
+    refusal = sheet.refusal(f'in the column "{column}", {cause}', shown.line)
     return Question(
         sheet.origin, doubt.choice, column, str(refusal), doubt.readings, examples, sheet.title
     )

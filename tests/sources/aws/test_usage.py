@@ -72,7 +72,7 @@ def test_a_service_report_covers_its_one_caller():
 
 def test_a_keys_last_use_needs_to_be_told_its_account():
     used = {"UserName": "kim", "AccessKeyLastUsed": {"LastUsedDate": MAY.isoformat()}}
-    assert "--source aws/ACCOUNT" in Source(used, name="aws").scan.warnings[0]
+    assert "source aws/ACCOUNT" in Source(used, name="aws").scan.warnings[0]
 
     scan = Source(details(user("kim"))).load(used).scan
     assert [use.actor for use in scan.executions] == [Ref(SOURCE, "User/kim")]

@@ -51,7 +51,7 @@ def test_the_type_follows_from_headers_and_name(name, header, expected):
     ],
 )
 def test_a_type_in_doubt_is_asked_about(name, header, first_choices):
-    with pytest.raises(InDoubt, match=f"{name}: .*--type {first_choices[0]}") as doubt:
+    with pytest.raises(InDoubt, match=f"{name}: its (rows|headers)") as doubt:
         accept(with_a_row(header), name)
     [question] = doubt.value.questions
     assert (question.setting, question.choices[: len(first_choices)]) == ("type", first_choices)
@@ -69,7 +69,7 @@ def test_a_chosen_type_wins(chosen):
 
 
 def test_a_chosen_type_must_be_a_record_type_that_fits():
-    with pytest.raises(Invalid, match=r"--type account\|contact"):
+    with pytest.raises(Invalid, match="those are account, contact"):
         accept(with_a_row("Name,Website"), type="role")
     with pytest.raises(UnreadableFile, match="no header names a field"):
         accept(with_a_row("Colour,Weight"), type="deal")

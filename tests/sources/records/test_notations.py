@@ -63,21 +63,21 @@ def test_a_header_gives_its_currency():
 
 
 @pytest.mark.parametrize(
-    ("text", "choices", "line", "flag"),
+    ("text", "choices", "line", "cause"),
     [
-        ("Deal,Closing date\nA,\nB,01/02/2026", {}, 3, "--date-order"),
-        ("Deal,Closing date\nA,01/02/2026\nB,31/02/2026", {}, 2, "--date-order"),
-        ("Deal,Closing date\nA,1/2/26\nB,13/2/26\nC,2/13/26", {}, 4, "--date-order"),
-        ("Deal,Closing date\nA,1/2/26\nB,13/2/26", {"date_order": "mdy"}, 3, "--date-order"),
-        ("Deal,Closing date,Fax\nA,1/2/26,13-05-24-1100", {}, 2, "--date-order"),
-        ("Deal,Value\nA,1.234", {}, 2, "--decimal-mark"),
-        ("Deal;Value\nA;1,234", {}, 2, "--decimal-mark"),
-        ("Deal;Value\nA;1,5\nB;2.5", {}, 3, "--decimal-mark"),
-        ('Deal,Value,Rooms\nA,"1,234","12,15"', {}, 2, "--decimal-mark"),
+        ("Deal,Closing date\nA,\nB,01/02/2026", {}, 3, "day or the month"),
+        ("Deal,Closing date\nA,01/02/2026\nB,31/02/2026", {}, 2, "day or the month"),
+        ("Deal,Closing date\nA,1/2/26\nB,13/2/26\nC,2/13/26", {}, 4, "not written as"),
+        ("Deal,Closing date\nA,1/2/26\nB,13/2/26", {"date_order": "mdy"}, 3, "date order"),
+        ("Deal,Closing date,Fax\nA,1/2/26,13-05-24-1100", {}, 2, "day or the month"),
+        ("Deal,Value\nA,1.234", {}, 2, "decimal mark"),
+        ("Deal;Value\nA;1,234", {}, 2, "decimal mark"),
+        ("Deal;Value\nA;1,5\nB;2.5", {}, 3, "not written as"),
+        ('Deal,Value,Rooms\nA,"1,234","12,15"', {}, 2, "decimal mark"),
     ],
 )
-def test_doubt_names_the_line_the_column_and_the_flag(text, choices, line, flag):
-    with pytest.raises(UnreadableFile, match=f'line {line}: .*"(Closing date|Value)".*{flag}'):
+def test_doubt_names_the_line_the_column_and_the_cause(text, choices, line, cause):
+    with pytest.raises(UnreadableFile, match=f'line {line}: .*"(Closing date|Value)".*{cause}'):
         accept(text, **choices)
 
 

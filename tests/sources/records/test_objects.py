@@ -62,7 +62,10 @@ def test_secrets_are_not_stored_at_any_depth():
         ("[{}]", "its objects are empty"),
         (json.dumps([ALDER, 3]), "something that is no object"),
         (json.dumps(stripe("payout", amount=5)), "not payout"),
-        ('[{"name": "A", "arr": "1,5"}, {"name": "B", "arr": "2.5"}]', "record 2: .*decimal-mark"),
+        (
+            '[{"name": "A", "arr": "1,5"}, {"name": "B", "arr": "2.5"}]',
+            "record 2: .*not written as",
+        ),
     ],
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(content, message):

@@ -86,7 +86,7 @@ def test_a_chosen_type_is_never_passed_over():
     with_notes = workbook(One=ACCOUNTS, Notes=[["Ask finance"]])
     assert table(with_notes, "book.xlsx", type="vendor").type == "vendor"
     assert table(with_notes, "vendors.xlsx").type == "vendor"
-    with pytest.raises(UnreadableFile, match=r"not vendor\. .* --sheet"):
+    with pytest.raises(UnreadableFile, match=r"not vendor\. .* name it"):
         accept(workbook(One=ACCOUNTS, Two=DEALS), "book.xlsx", type="vendor")
 
 
