@@ -14,5 +14,6 @@ export const paths = {
   inbox: "/inbox",
   inboxItem: (id: string) => `/inbox/${part(id)}`,
   sources: "/sources",
+  syncsOf: (source: string) => `/sources?${new URLSearchParams({ source })}`,
   sync: (id: string) => `/syncs/${part(id)}`,
 };

@@ -2,6 +2,7 @@
 import { Refusal } from "../api/errors";
 import { EnterWithProviderDocument } from "../api/generated";
 import { sendSignedOut, signIn, signInByLink } from "../api/session";
+import { noteConsent } from "../sources/connectors/consent";
 
 const ATTEMPT = "provider-attempt";
 const here = () => location.origin + location.pathname;
@@ -22,6 +23,7 @@ export async function leaveForProvider(url: string, invitation?: string) {
 
 /** Signs in with a token or a provider's code, before the router reads the fragment. */
 export async function arrive() {
+  noteConsent();
   const brought = new URLSearchParams(location.hash.slice(1));
   const token = brought.get("token");
   const attempt = sessionStorage.getItem(ATTEMPT);
