@@ -22,7 +22,7 @@ async def manage(page, choice):
 
 
 async def test_a_file_is_mapped_imported_mended_and_rolled_back(visitor, acme):
-    accounts = f"id,Firma,Renewal date\n1,{MARKUP},03/04/2026\n2,Birch,\n2,Cedar,\n1,Copy,"
+    accounts = f"id,Firma,Renewal date,ARR\n1,{MARKUP},03/04/2026,5\n2,Birch,,\n2,Cedar,,\n1,C,,"
     page = await visitor.open("/sources", acme.token)
     heading = page.get_by_role("heading", level=1)
     await drop(page, {"accounts.csv": accounts, "terms.html": "<p>Ninety days</p>"})

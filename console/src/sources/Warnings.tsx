@@ -12,7 +12,7 @@ export function Warnings({ warnings, scanErrors }: { warnings: string[]; scanErr
 function Notes({ title, notes }: { title: string; notes: string[] }) {
   if (!notes.length) return null;
   return (
-    <Alert color="yellow" title={title} role="note">
+    <Alert color="yellow" bg="yellow.0" title={title} role="note">
       <List size="sm" spacing={4} listStyleType="none" p={0}>
         {[...new Set(notes)].map((note) => (
           <List.Item key={note}>{note}</List.Item>

@@ -43,7 +43,11 @@ export function spelt(value: unknown): string {
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value !== "object") return String(value);
   if (Array.isArray(value)) return value.map(spelt).join(", ");
-  if ("amount" in value && "currency" in value) return money(value as Parameters<typeof money>[0]);
+  if ("amount" in value && "currency" in value) {
+    // A cell may name no currency, and another system's property may hold anything.
+    const [amount, currency] = [String(value.amount), String(value.currency ?? "")];
+    return /^[A-Z]{3}$/.test(currency) ? money({ amount, currency }) : `${amount} ${currency}`.trim();
+  }
   return Object.entries(value)
     .map(([key, inner]) => `${key}: ${spelt(inner)}`)
     .join(", ");

@@ -31,7 +31,7 @@ export function Outcome({
         <Figures counts={metrics} />
       </div>
       {metrics.circuitBreakerTriggered && (
-        <Alert color="orange" title="Too much is absent to be believed">
+        <Alert color="orange" bg="orange.0" title="Too much is absent to be believed">
           Nothing would be removed until someone approves it in the inbox.
           {metrics.deletionsBlocked > 0 && ` That is ${count(metrics.deletionsBlocked, "record")}.`}
         </Alert>

@@ -32,7 +32,7 @@ function Documents({ names, draft }: { names: string[]; draft: Draft }) {
     draft.remove(documents.map(({ file }) => file));
   }
   return (
-    <Alert color="blue" title="Documents, rather than records" role="note">
+    <Alert color="blue" bg="blue.0" title="Documents, rather than records" role="note">
       <Stack gap="xs" align="flex-start">
         {names.join(", ")}: Spine can keep the text, for every member to search.
         {can("EDIT") && (
@@ -48,11 +48,13 @@ function Documents({ names, draft }: { names: string[]; draft: Draft }) {
 function RefusedFile({ refused, draft }: { refused: Refused; draft: Draft }) {
   const { file, message, questions } = refused;
   const hasChoices = Object.keys(draft.perFile).some((origin) => isPartOf(file, origin));
+  const color = questions.length ? "yellow" : "red";
   const causes = new Set(questions.length ? questions.map((one) => one.message) : [message]);
   return (
     <Alert
-      color={questions.length ? "yellow" : "red"}
-      title={`${file} ${questions.length ? "needs an answer" : "cannot be imported"}`}
+      color={color}
+      bg={`${color}.0`}
+      title={questions.length ? "Spine needs an answer" : "This cannot be imported"}
       styles={{ body: { minWidth: 0 } }}
     >
       <Stack gap="sm">

@@ -41,7 +41,7 @@ export function RunPreview({ run, draft }: { run: DryRun; draft: Draft }) {
         {run.supersededById === null ? (
           <Outcome report={run} files={files} draft={draft} />
         ) : (
-          <Alert color="yellow">
+          <Alert color="yellow" bg="yellow.0">
             This would change nothing, since Spine has{" "}
             <PageLink to={paths.sync(run.supersededById)} underline="always">
               a newer scan
