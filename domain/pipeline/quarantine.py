@@ -33,7 +33,7 @@ _ADVICE: dict[str, str] = {
     Reason.TYPE_NOT_ALLOWED: "Replay it once an admin has allowed its type, or discard it.",
     Reason.MISSING_REQUIRED: "Replay it with the missing value, or fix it at its source.",
     Reason.LOW_CONFIDENCE: "Replay it with the flagged values corrected or emptied.",
-    Reason.MALFORMED_ROW: "Quote the cell that holds a separator and import the file again.",
+    Reason.MALFORMED_ROW: "Replay it corrected, or quote the cell that holds a separator.",
     Reason.DUPLICATE_ID: "Replay it to let it win, or with an id of its own to keep both.",
     Reason.MADE_IN_SPINE: "Make any change with updateRecord, and discard this row.",
 }

@@ -1,5 +1,6 @@
 import pytest
 from playwright.async_api import expect
+from starlette.responses import JSONResponse
 
 from tests.harness.browser import MARKUP, PHONE, flaws_of, visiting
 
@@ -79,13 +80,19 @@ async def test_a_provider_is_connected_by_consent_and_by_token(browser, stack, a
         await expect(page.get_by_role("region", name="What it changed")).to_contain_text(MARKUP)
         await acme.settled()
 
+        sources = page.get_by_role("navigation").get_by_role("link", name="Sources")
+        await sources.click()
+        desk.answer(JSONResponse({"error": "Not today"}, 400))
+        await button(page, "Sync now").click()
+        await button(page, "Try again").click()
+        await expect(page.get_by_role("main")).to_contain_text("Completed")
+
         desk.expire_tokens()
         vendors["zendesk"].refresh_tokens = {
             token: one
             for token, one in vendors["zendesk"].refresh_tokens.items()
             if one is not desk
         }
-        sources = page.get_by_role("navigation").get_by_role("link", name="Sources")
         await sources.click()
         await button(page, "Sync now").click()
         await expect(page.get_by_role("main")).to_contain_text("Failed")

@@ -18,12 +18,12 @@ export function ChangeRow({ change, type, fields, children }: Props) {
         {label(change)}
       </Badge>
       <Stack gap={2} miw={0}>
-        <div>
-          {children}
-          <Text span size="xs" c="dimmed" ml="xs">
+        <Group gap="xs" align="baseline" style={{ rowGap: 0 }}>
+          <div>{children}</div>
+          <Text size="xs" c="dimmed">
             {label(type)}
           </Text>
-        </div>
+        </Group>
         {changed.slice(0, MOST_FIELDS).map(({ field, before, after }) => (
           <Text key={field} size="xs" c="dimmed" lineClamp={2}>
             {label(field)}: {spelt(before)} → {spelt(after)}

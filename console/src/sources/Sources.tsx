@@ -14,7 +14,7 @@ export default function Sources() {
   const history = usePages(SyncHistoryDocument, { source });
   const version = history.data?.syncs.nodes.map(({ finishedAt }) => finishedAt).join();
   return (
-    <Page title="Sources" subtitle="Where Spine’s records come from, and what each sync did">
+    <Page title="Sources" subtitle="Where Spine’s records come from">
       {!source && (
         <>
           {can("IMPORT") && <AddFiles onImported={history.reload} />}

@@ -46,7 +46,9 @@ export function spelt(value: unknown): string {
   if ("amount" in value && "currency" in value) {
     // A cell may name no currency, and another system's property may hold anything.
     const [amount, currency] = [String(value.amount), String(value.currency ?? "")];
-    return /^[A-Z]{3}$/.test(currency) ? money({ amount, currency }) : `${amount} ${currency}`.trim();
+    return /^[A-Z]{3}$/.test(currency)
+      ? money({ amount, currency })
+      : `${amount} ${currency}`.trim();
   }
   return Object.entries(value)
     .map(([key, inner]) => `${key}: ${spelt(inner)}`)

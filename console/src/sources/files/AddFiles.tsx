@@ -88,7 +88,7 @@ function Footer({ draft, onImported }: { draft: Draft; onImported: () => void })
 
   return (
     <Group justify="flex-end" gap="xs">
-      <Group gap="xs" flex="1 1 14rem" fz="sm" c="dimmed" role="status">
+      <Group gap="xs" flex={{ base: "1 1 100%", xs: 1 }} fz="sm" c="dimmed" role="status">
         {isTrying && <Loader size="xs" />}
         {isTrying ? "Reading…" : "Nothing has been stored yet."}
         {!isTrying &&

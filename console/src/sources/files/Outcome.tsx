@@ -44,7 +44,7 @@ export function Outcome({
       >
         {tables.map((table) => (
           <Section
-            key={table.file}
+            key={`${table.file} ${table.type}`}
             title={table.file}
             detail={`${label(table.type)}, ${number(table.columns.filter(({ field }) => field).length)} of ${count(table.columns.length, "column")} kept`}
           >

@@ -15,6 +15,11 @@ export function RunPreview({ run, draft }: { run: DryRun; draft: Draft }) {
       draft.chooseForFiles(files, { source: name || undefined });
     }
   }
+  /** A second click goes back to the files' own mode, whose scope may be narrower than "full". */
+  function chooseRemoval(isWanted: boolean) {
+    const other = isWanted ? "full" : "incremental";
+    draft.chooseForFiles(files, { mode: chosen?.mode ? undefined : other });
+  }
   return (
     <Paper component="section" aria-label={`Preview of ${connectorId}`} p="md">
       <Stack>
@@ -33,9 +38,7 @@ export function RunPreview({ run, draft }: { run: DryRun; draft: Draft }) {
             mb={{ xs: 8 }}
             disabled={!isWhole}
             checked={isWhole && (chosen?.mode ? chosen.mode === "full" : mode !== "INCREMENTAL")}
-            onChange={({ target }) =>
-              draft.chooseForFiles(files, { mode: target.checked ? "full" : "incremental" })
-            }
+            onChange={({ target }) => chooseRemoval(target.checked)}
           />
         </Group>
         {run.supersededById === null ? (

@@ -24,7 +24,12 @@ export function Notices({ sync }: { sync: NonNullable<SyncReportQuery["sync"]> }
         </Alert>
       )}
       {metrics.circuitBreakerTriggered && (
-        <Alert color="orange" bg="orange.0" title="Its removals were held for a person to decide" role="note">
+        <Alert
+          color="orange"
+          bg="orange.0"
+          title="Its removals were held for a person to decide"
+          role="note"
+        >
           Too much was absent to be believed
           {metrics.deletionsBlocked > 0 && `: ${count(metrics.deletionsBlocked, "record")}`}.{" "}
           {places.includes("REVIEW_QUEUE") && (
