@@ -67,7 +67,8 @@ async def test_a_file_is_mapped_imported_mended_and_rolled_back(visitor, acme):
 
 
 async def test_a_provider_is_connected_by_consent_and_by_token(browser, stack, acme, vendors):
-    desk = vendors["zendesk"].new_account()
+    zendesk = vendors["zendesk"]
+    desk = zendesk.new_account()
     desk.put("organizations", name=MARKUP)
     async with stack.variant(is_public=True) as public, visiting(browser, public.url) as visitor:
         await visitor.context.set_extra_http_headers({"x-account": desk.token})
@@ -88,21 +89,17 @@ async def test_a_provider_is_connected_by_consent_and_by_token(browser, stack, a
         await expect(page.get_by_role("main")).to_contain_text("Completed")
 
         desk.expire_tokens()
-        vendors["zendesk"].refresh_tokens = {
-            token: one
-            for token, one in vendors["zendesk"].refresh_tokens.items()
-            if one is not desk
-        }
+        zendesk.refresh_tokens.popitem()  # the one just granted
         await sources.click()
         await button(page, "Sync now").click()
         await expect(page.get_by_role("main")).to_contain_text("Failed")
         await sources.click()
         await button(page, "Connect again").click()
-        for token in ("mistyped", desk.issue()):
-            await page.get_by_role("textbox", name="Token").fill(token)
-            await button(page, "Connect").click()
-            if token == "mistyped":
-                await expect(page.get_by_role("dialog").get_by_role("alert")).to_be_visible()
+        await page.get_by_role("textbox", name="Token").fill("mistyped")
+        await button(page, "Connect").click()
+        await expect(page.get_by_role("dialog").get_by_role("alert")).to_be_visible()
+        await page.get_by_role("textbox", name="Token").fill(desk.issue())
+        await button(page, "Connect").click()
         await expect(page.get_by_role("main").get_by_role("status")).to_have_text(["Completed"])
 
         await sources.click()
@@ -114,4 +111,4 @@ async def test_a_provider_is_connected_by_consent_and_by_token(browser, stack, a
         await button(page, "Disconnect").click()
         await expect(providers).to_contain_text("None is connected")
 
-    assert [one for one in visitor.faults if vendors["zendesk"].url not in one] == []
+    assert [one for one in visitor.faults if zendesk.url not in one] == []

@@ -61,7 +61,7 @@ function Report({ sync, reload }: Props) {
   const actions = can("OPERATE") && (
     <>
       {sync.canBeRolledBack && <RollBack sync={sync} />}
-      {sync.status === "FAILED" && <Replay id={sync.id} />}
+      {sync.status === "FAILED" && <Replay sync={sync} />}
     </>
   );
   const isApplied = sync.status.startsWith("COMPLETED") || sync.canBeRolledBack;

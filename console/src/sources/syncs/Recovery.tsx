@@ -3,6 +3,7 @@ import { useDisclosure } from "@mantine/hooks";
 import {
   ReplaySyncDocument,
   RollBackSyncDocument,
+  SyncConnectorNowDocument,
   type SyncRowFragment,
 } from "../../api/generated";
 import { useChange } from "../../api/useChange";
@@ -40,9 +41,12 @@ export function RollBack({ sync }: { sync: SyncRowFragment }) {
   );
 }
 
-export function Replay({ id }: { id: string }) {
-  const { run, running } = useChange(ReplaySyncDocument);
+/** A load that did not get its last page has nothing to replay, so its connector fetches anew. */
+export function Replay({ sync }: { sync: SyncRowFragment }) {
+  const isCutShort = sync.load && !sync.load.fetchedAt;
+  const { run, running } = useChange(isCutShort ? SyncConnectorNowDocument : ReplaySyncDocument);
   const watch = useWatch();
+  const id = isCutShort ? sync.connectorId : sync.id;
   return (
     <Button loading={running} onClick={async () => watch((await run({ id }))?.sync)}>
       Try again
