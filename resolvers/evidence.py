@@ -9,11 +9,38 @@ from strawberry.scalars import JSON
 
 from domain.evidence import bundles, markdown, packs
 from domain.evidence.sealing import as_pem
+from domain.evidence.section import Section, cell_text
 from domain.tenancy.roles import Ability
 from resolvers.context import Info
 from resolvers.fields import FindingIds, Id, Node, given, resolver, stored
 from resolvers.mutations import Payload, attempt
 from resolvers.permissions import guarded
+
+
+@strawberry.type(description="A table in a pack.")
+class EvidenceTable:
+    columns: list[str] = given("Its headings.")
+    rows: list[list[str]] = given("Its cells, as plain text.")
+    omitted_count: int = given("Rows that the pack leaves out.")
+
+
+@strawberry.type(description="One section of a pack.")
+class EvidenceSection:
+    record: strawberry.Private[Section]
+    name: str = given("Such as `blast_radius`.")
+    title: str = given("Its heading.")
+    text: list[str] = given("Its paragraphs, as plain text.")
+
+    @resolver("The tables that follow them.")
+    def tables(self) -> list[EvidenceTable]:
+        return [
+            EvidenceTable(
+                columns=list(one["columns"]),
+                rows=[list(map(cell_text, row)) for row in one["rows"]],
+                omitted_count=one["omitted"],
+            )
+            for one in self.record["tables"]
+        ]
 
 
 @strawberry.type(description="The signed, unchangeable record of one revision of a finding.")
@@ -29,6 +56,13 @@ class EvidencePack(Node):
     previous_hash: str | None = stored("The integrity hash of the pack before it.")
     key_id: str = stored("Which of the `signingKeys` signed it.")
     signature: str = stored("Ed25519 over the integrity hash, in base64.")
+
+    @resolver("The same sections, typed, for a page to show.")
+    def contents(self) -> list[EvidenceSection]:
+        return [
+            EvidenceSection(record=one, name=one["name"], title=one["title"], text=[*one["text"]])
+            for one in self.record.sections
+        ]
 
     @resolver("The same sections, for people to read.")
     def markdown(self) -> str:

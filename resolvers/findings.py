@@ -1,6 +1,6 @@
 """Findings and their groups."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated
 
 import strawberry
@@ -9,18 +9,24 @@ from domain.evidence.packs import pack_id
 from domain.exposure.ranking import GroupOrder, rank_findings, rank_groups
 from domain.findings import findings, groups
 from domain.findings.findings import FindingOrder, FindingStatus, Resolution
-from domain.findings.triage import Decision, Triage, load_decisions
+from domain.findings.revising import pending_triage
+from domain.findings.rules import RULES
+from domain.findings.triage import Triage, load_decisions
 from domain.hitl.actions import list_each_findings_proposals
+from domain.pipeline.triage import list_pending_acceptances
 from domain.severity import Severity
 from resolvers.actions.proposal import ActionProposal
 from resolvers.actions.suggestions import SuggestedAction, suggested_for_finding
+from resolvers.authority_tree import AuthorityTree, tree_of_finding
 from resolvers.connections import After, Connection, First
 from resolvers.context import Info
 from resolvers.entities.interface import Entity
 from resolvers.entities.objects import find_entity, get_entity
 from resolvers.evidence import EvidencePack, find_pack
-from resolvers.exposure.customers import HIDDEN, Exposure, exposure_of_findings, exposure_of_group
+from resolvers.exposure.customers import HIDDEN, Exposure, exposure_of_findings, exposure_of_reach
 from resolvers.fields import FILTER, ORDER, Node, expose, option, resolver, stored
+from resolvers.finding_history import FindingDecision, FindingInterval
+from resolvers.hitl.proposals import RiskAcceptance
 from resolvers.paths import AuthorityPath, find_path
 
 _BY_EXPOSURE = (
@@ -33,24 +39,6 @@ expose(
     "Whether a finding's rule still fires.",
     ACTIVE="It does.",
     REMEDIATED="It no longer does. If it fires again, the same finding reopens.",
-)
-expose(
-    Resolution,
-    "Why a finding is no longer active.",
-    name="FindingResolution",
-    CONDITION_CLEARED="Its subject remains, and the rule no longer fires on it.",
-    SUBJECT_REMOVED="Its entity or path is gone.",
-    RULE_DISABLED="Its rule was switched off.",
-    JUDGED_ELSEWHERE="Its identity now has a workload or members, which carry the findings.",
-)
-expose(
-    Triage,
-    "What people have said about a finding. It lapses if the finding becomes worse.",
-    name="FindingTriage",
-    OPEN="Nothing.",
-    ACKNOWLEDGED="Somebody has seen it. It still counts.",
-    FALSE_POSITIVE="It is wrong. It counts in no group or posture.",
-    ACCEPTED_RISK="It is approved for a time. It counts in no group or posture until then.",
 )
 expose(
     FindingOrder,
@@ -86,29 +74,7 @@ class FindingGroup(Node):
 
     @resolver(f"The customers that its counted findings touch. {HIDDEN}")
     async def exposure(self, info: Info) -> Exposure | None:
-        return await exposure_of_group(info, self.record.id)
-
-
-@strawberry.type(description="One spell in which a finding was active.")
-class FindingInterval:
-    record: strawberry.Private[findings.Interval]
-
-    opened_at: datetime = stored("When it began.")
-    closed_at: datetime | None = stored("When it ended, if it has.")
-    resolution: Resolution | None = stored("Why it ended.")
-
-
-@strawberry.type(description="What a person said about a finding.")
-class FindingDecision:
-    record: strawberry.Private[Decision]
-
-    triage: Triage = stored("What they said.")
-    severity: Severity = stored("The severity that they saw.")
-    decided_by: str = stored("Who said it, or approved it.")
-    proposed_by: str | None = stored("Who asked for it, if it needed approval.")
-    decided_at: datetime = stored("When.")
-    expires_at: datetime | None = stored("When it lapses.")
-    comment: str | None = stored("Why.")
+        return await exposure_of_reach(info, self.record.id)
 
 
 @strawberry.type(description="A lasting condition that a rule found in the access graph.")
@@ -128,6 +94,15 @@ class Finding(Node):
     updated_at: datetime = stored("When it was last revised.")
     resolution: Resolution | None = stored("Why it is no longer active.")
 
+    @resolver("Its entity's name and its rule's title, as one line.")
+    async def title(self, info: Info) -> str:
+        return RULES[self.record.type].said_of((await self.entity(info)).record.name)
+
+    @resolver("What `triage` is about to become, while a decision waits for its evaluation.")
+    async def pending_triage(self, info: Info) -> Triage | None:
+        said = await info.context.load(load_decisions, self.record.id)
+        return pending_triage(self.record, said or (), datetime.now(UTC))
+
     @resolver("The workload, identity or credential that it is about.")
     async def entity(self, info: Info) -> Entity:
         return await get_entity(info, self.record.entity_id)
@@ -135,6 +110,10 @@ class Finding(Node):
     @resolver("Its path, if it is about one and not the whole entity.")
     async def path(self, info: Info) -> AuthorityPath | None:
         return await find_path(info, self.record.path_id)
+
+    @resolver("Its subject's gravest access, calls and owners. Null if the subject has just gone.")
+    async def authority(self, info: Info) -> AuthorityTree | None:
+        return await tree_of_finding(info, self.record.id)
 
     @resolver("The findings that share its root cause.")
     async def group(self, info: Info) -> FindingGroup:
@@ -166,6 +145,15 @@ class Finding(Node):
         plan = (list_each_findings_proposals,)
         return await Connection.of_parent(
             info, self.record.id, plan, lambda one: ActionProposal(record=one), first, after
+        )
+
+    @resolver("Requests to accept its risk that wait for a decision, the oldest first.")
+    async def pending_acceptances(
+        self, info: Info, first: First = 20, after: After = None
+    ) -> Connection[RiskAcceptance]:
+        plan = (list_pending_acceptances,)
+        return await Connection.of_parent(
+            info, self.record.id, plan, lambda one: RiskAcceptance(record=one), first, after
         )
 
     @resolver("The pack of this revision. Null until its sync is published.")
@@ -204,6 +192,10 @@ class FindingFilter:
     min_severity: Severity | None = option("At least this severe.")
     triage: list[Triage] | None = option("In any of these states of triage.")
     on_paths: bool | None = option("Only those about a path, or only those about a whole entity.")
+    without_repeats: bool = option(
+        "Leave out a path's finding if its workload's, of the same rule and no milder, matches.",
+        False,
+    )
     platform_managed: bool | None = option("Whether the platform itself looks after the entity.")
     as_of: datetime | None = option("As they stood at this time, and not now.")
 

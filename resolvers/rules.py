@@ -35,6 +35,7 @@ class FindingRule:
     record: strawberry.Private[Rule]
 
     type: str = stored("Its name, which its findings carry.")
+    title: str = stored("What it says of a subject, such as `Has no active owner`.")
     version: int = stored("Rises when its logic changes.")
     description: str = stored("When it fires.")
     subject_types: list[str] = stored("The entity types that it judges.")

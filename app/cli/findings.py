@@ -38,34 +38,24 @@ def report_findings(
         _show(_groups_table(rows), output)
         _note_what_is_unknown(client)
     else:
-        rows = _findings(client, group_id, everything)
-        shown = rows if paths else _without_echoes(rows)
+        rows = _findings(client, group_id, everything, paths)
         if form == "table":
-            _show(_findings_table(shown), output)
+            _show(_findings_table(rows), output)
         else:
             write_result(
-                _csv(shown) if form == "csv" else _sarif(shown, client.run("finding_rules")), output
+                _csv(rows) if form == "csv" else _sarif(rows, client.run("finding_rules")), output
             )
     return max((Severity[row["severity"]] for row in rows), default=None)
 
 
-def _findings(client: Client, group_id: str | None, everything: bool) -> list[Json]:
+def _findings(client: Client, group_id: str | None, everything: bool, paths: bool) -> list[Json]:
     if group_id and client.run("kind_of", id=group_id) != {"__typename": "FindingGroup"}:
         raise CommandError(f"There is no group {group_id}. `spine findings` lists them.")
     wanted: Json = {"status": "ACTIVE", "groupId": group_id, "triage": ["OPEN", "ACKNOWLEDGED"]}
+    wanted["withoutRepeats"] = not paths
     if not (everything or group_id):
         wanted["platformManaged"] = False
     return list(client.pages("findings", filter=wanted))
-
-
-def _without_echoes(findings: Sequence[Json]) -> list[Json]:
-    """Less those on a path that only repeat a finding on its workload."""
-    whole = {(one["type"], one["entity"]["id"]) for one in findings if not one["path"]}
-    return [
-        one
-        for one in findings
-        if not one["path"] or (one["type"], one["entity"]["id"]) not in whole
-    ]
 
 
 def _groups_table(groups: Sequence[Json]) -> Table:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, case, func, select
 
-from domain.exposure.affected import audiences_of_groups
+from domain.exposure.affected import audiences_of_reaches
 from domain.exposure.customers import Totals, in_sets, load_totals
 from domain.exposure.ranking import GroupOrder, rank_groups
 from domain.findings.findings import Finding, FindingFilter, FindingStatus, list_findings
@@ -82,7 +82,7 @@ async def urgent_groups(tx: Transaction, member: Member, most: int) -> list[Urge
         active, ordering=Ordering(finding["rank", "explanation", "id"], descending=True)
     )
     pages = await active.page_each(tx, groups, 1, None)
-    audiences = await audiences_of_groups(tx, visibility, groups)
+    audiences = await audiences_of_reaches(tx, visibility, groups)
     totals = await load_totals(tx, visibility, set(audiences.values()), in_sets, None)
     return [
         UrgentGroup(group, worst, totals[audiences[key]] if key in audiences else None)

@@ -4,13 +4,23 @@ from collections.abc import Sequence
 
 from domain.store.entity import Entity
 
+_SELF_EVIDENT = ("resource", "owner")  # their names say what they are
+
+
+def kind_of(node: Entity) -> str:
+    return node.type if node.type in _SELF_EVIDENT else node.fields.get("subtype") or node.type
+
+
+def as_sentence(text: str) -> str:
+    """For text that starts with a kind, and so not with a name, whose case matters."""
+    return text[:1].upper() + text[1:]
+
 
 def describe(node: Entity) -> str:
     """Such as `RoleBinding argocd/argocd-server`."""
-    if node.type in ("resource", "owner"):
+    if node.type in _SELF_EVIDENT:
         return node.name
-    kind = node.fields.get("subtype") or node.type
-    namespace = node.fields.get("namespace")
+    kind, namespace = kind_of(node), node.fields.get("namespace")
     return f"{kind} {namespace}/{node.name}" if namespace else f"{kind} {node.name}"
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from domain.evidence.packs import Pack
-from domain.evidence.section import Cell, Table, moment
+from domain.evidence.section import Table, cell_text, moment
 
 _MARKUP = re.compile(
     r"[\\`*\[\]<>|~&#$]"
@@ -37,14 +37,8 @@ def _table(table: Table) -> Iterator[str]:
     lines = [
         table["columns"],
         ["---"] * len(table["columns"]),
-        *(map(_cell, row) for row in table["rows"]),
+        *(map(escape, map(cell_text, row)) for row in table["rows"]),
     ]
     yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
     if table["omitted"]:
         yield f"{table['omitted']} more rows are left out."
-
-
-def _cell(cell: Cell) -> str:
-    if isinstance(cell, bool):
-        return "yes" if cell else "no"
-    return "" if cell is None else escape(str(cell))

@@ -34,5 +34,11 @@ def section(name: str, title: str, text: Sequence[str], *tables: Table) -> Secti
     return {"name": name, "title": title, "text": text, "tables": filled}
 
 
+def cell_text(cell: Cell) -> str:
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    return "" if cell is None else str(cell)
+
+
 def moment(at: datetime) -> str:
     return at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

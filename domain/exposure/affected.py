@@ -49,7 +49,7 @@ async def audiences_of_findings(
     return {ids: together(found[key] for key in ids if key in found) for ids in keys}
 
 
-async def audiences_of_groups(
+async def audiences_of_reaches(
     tx: Transaction, visibility: Visibility, ids: Collection[str]
 ) -> dict[str, str]:
     key = reached_sets.c.id

@@ -1,13 +1,13 @@
 """Reading findings."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import FromClause, exists, func, select, union_all
+from sqlalchemy import ColumnElement, FromClause, exists, func, select, union_all
 
 from domain.errors import Invalid, NotFound
 from domain.findings.triage import Triage
@@ -87,6 +87,7 @@ class FindingFilter:
     min_severity: Severity | None = None
     triage: Sequence[Triage] | None = None
     on_paths: bool | None = None
+    without_repeats: bool = False
     platform_managed: bool | None = None
     as_of: datetime | None = None
 
@@ -108,20 +109,36 @@ def list_findings(
     visibility: Visibility, wanted: FindingFilter, order: FindingOrder = FindingOrder.RANK
 ) -> Listing[Finding]:
     source = _as_of(wanted.as_of) if wanted.as_of else findings
-    statement = select(*source.c[Finding._fields]).where(visibility.of_graph())
-    for name in ("status", "entity_id", "path_id", "group_id", "platform_managed"):
-        if (value := getattr(wanted, name)) is not None:
-            statement = statement.where(source.c[name] == value)
-    if wanted.types is not None:
-        statement = statement.where(among(source.c.type, wanted.types))
-    if wanted.triage is not None:
-        statement = statement.where(among(source.c.triage, wanted.triage))
-    if wanted.min_severity is not None:
-        statement = statement.where(source.c.severity >= wanted.min_severity)
+    statement = select(*source.c[Finding._fields]).where(
+        visibility.of_graph(), *_conditions(source, wanted)
+    )
     if wanted.on_paths is not None:
         statement = statement.where(source.c.path_id.is_not(None) == wanted.on_paths)
+    if wanted.without_repeats:
+        whole = source.alias("whole")
+        is_repeat = exists().where(
+            source.c.path_id.is_not(None),
+            whole.c.path_id.is_(None),
+            whole.c.entity_id == source.c.entity_id,
+            whole.c.type == source.c.type,
+            whole.c.severity >= source.c.severity,
+            *_conditions(whole, wanted),
+        )
+        statement = statement.where(~is_repeat)
     ordering = Ordering(source.c[_SORT_COLUMNS[order], "id"], descending=True)
     return Listing(statement, ordering, lambda row: Finding._make(row[: len(Finding._fields)]))
+
+
+def _conditions(source: FromClause, wanted: FindingFilter) -> Iterator[ColumnElement[bool]]:
+    for name in ("status", "entity_id", "path_id", "group_id", "platform_managed"):
+        if (value := getattr(wanted, name)) is not None:
+            yield source.c[name] == value
+    if wanted.types is not None:
+        yield among(source.c.type, wanted.types)
+    if wanted.triage is not None:
+        yield among(source.c.triage, wanted.triage)
+    if wanted.min_severity is not None:
+        yield source.c.severity >= wanted.min_severity
 
 
 def list_concerning(visibility: Visibility, as_of: datetime | None) -> Listing[Finding]:

@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+from uuid import UUID
 
 from sqlalchemy import func, select
 
 from domain.findings.findings import FindingStatus
 from domain.findings.rule import Cause
 from domain.findings.triage import DISMISSED
+from domain.ids import Prefix, derive_id
 from domain.paging import Listing, Ordering
 from domain.severity import Severity
 from domain.tenancy.visibility import EVERYTHING, Visibility
@@ -36,6 +38,10 @@ class GroupFilter:
     types: Sequence[str] | None = None
     min_severity: Severity | None = None
     include_platform_managed: bool = False
+
+
+def group_id_of(tenant_id: UUID, rule_type: str, cause: Cause) -> str:
+    return derive_id(Prefix.GROUP, tenant_id, rule_type, cause.key)
 
 
 def list_groups(visibility: Visibility, wanted: GroupFilter) -> Listing[Group]:

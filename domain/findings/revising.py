@@ -5,12 +5,14 @@ from datetime import datetime
 from operator import attrgetter
 from uuid import UUID
 
+from domain.authority.wording import as_sentence
 from domain.findings.facts import Facts
 from domain.findings.findings import REVISED_FIELDS, Finding, FindingStatus, Resolution
+from domain.findings.groups import group_id_of
 from domain.findings.rule import SEVERITY_STEP, Draft, Rule
 from domain.findings.rules import RULES
 from domain.findings.triage import Decision, Triage, in_force
-from domain.ids import Prefix, derive_id, digest
+from domain.ids import digest
 from models.bulk import insert_rows, upsert_rows
 from models.database import Transaction
 from models.findings import finding_revisions, findings
@@ -26,7 +28,7 @@ def firing(
     decisions: Sequence[Decision],
     now: datetime,
 ) -> Finding:
-    group_id = derive_id(Prefix.GROUP, tenant_id, rule.type, draft.cause.key)
+    group_id = group_id_of(tenant_id, rule.type, draft.cause)
     rank = (draft.severity + 1) * SEVERITY_STEP + draft.weight
     managed = facts.is_platform_managed
     # A person's decision is evidence too, so it gets a revision and a pack.
@@ -45,7 +47,7 @@ def firing(
         triage=decision.triage if decision else Triage.OPEN,
         severity=draft.severity,
         rank=rank,
-        explanation=draft.explanation,
+        explanation=as_sentence(draft.explanation),
         advice=draft.advice,
         platform_managed=managed,
         first_opened_at=before.first_opened_at if before else now,
@@ -65,6 +67,13 @@ def standing(finding: Finding, decisions: Sequence[Decision], now: datetime) -> 
     return finding._replace(
         revision=finding.revision + 1, triage=triage, digest=changed, updated_at=now
     )
+
+
+def pending_triage(finding: Finding, decisions: Sequence[Decision], now: datetime) -> Triage | None:
+    triage = standing(finding, decisions, now).triage
+    is_due = finding.status == FindingStatus.ACTIVE and triage != finding.triage
+    # One that has only lapsed waits for the daily evaluation, which nobody has asked for.
+    return Triage(triage) if is_due and decisions[-1].triage == triage else None
 
 
 def resolved(finding: Finding, resolution: Resolution, now: datetime) -> Finding:

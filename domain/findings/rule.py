@@ -53,9 +53,13 @@ Answer = Draft | NotEvaluable | None
 @dataclass(frozen=True)
 class Rule:
     type: str
+    title: str  # reads on from its subject's name
     version: int
     check: Callable[[Facts, Terms], Answer]
     description: str
     on_paths: bool = False
     thresholds: Mapping[str, int] = field(default_factory=dict)  # defaults, in days
     subject_types: Sequence[str] = ("workload", "identity")
+
+    def said_of(self, name: str) -> str:
+        return f"{name} {self.title[0].lower()}{self.title[1:]}"

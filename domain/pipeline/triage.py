@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime, timedelta
 
+from sqlalchemy import func
+
 from domain.audit import log as audit
 from domain.authority.wording import describe
 from domain.errors import Invalid, NotFound
@@ -11,16 +13,18 @@ from domain.findings.findings import Finding, FindingStatus, find_findings, load
 from domain.findings.rules import DRIFT_RULES
 from domain.findings.triage import Decision, Triage, record_decisions
 from domain.hitl.decisions import check_comment, check_reason
-from domain.hitl.items import HitlKind, Item
+from domain.hitl.items import UNDECIDED, HitlFilter, HitlKind, Item, list_items
 from domain.hitl.lifecycle import PROPOSAL_LIFETIME, Content, open_item
 from domain.outbox.queue import JobKind, enqueue
+from domain.paging import EACH_PARENT, Listing
 from domain.pipeline.writing import mark_outdated
 from domain.store.entities import load_entities
 from domain.store.versions import next_moment
 from domain.tenancy.members import Member
 from domain.tenancy.roles import Ability
-from domain.tenancy.visibility import GRAPH
+from domain.tenancy.visibility import GRAPH, Visibility
 from models.database import Transaction
+from models.hitl import hitl_items
 
 LONGEST_ACCEPTANCE = timedelta(days=366)
 
@@ -71,6 +75,13 @@ async def propose_baseline(tx: Transaction, member: Member, entity_id: str, reas
     # As of the evaluation that the proposer saw, so that approval blesses nothing newer.
     seen_at = max(finding.updated_at for finding in drift)
     return await _propose(tx, member, HitlKind.BASELINE_CHANGE, title, reason, drift, seen_at)
+
+
+def list_pending_acceptances(visibility: Visibility) -> Listing[Item]:
+    """Those that name `EACH_PARENT`, a finding."""
+    named = func.jsonb_build_array(func.jsonb_build_object("id", EACH_PARENT))
+    waiting = list_items(visibility, HitlFilter([HitlKind.RISK_ACCEPTANCE], UNDECIDED))
+    return waiting.where(hitl_items.c.preview["findings"].contains(named))
 
 
 async def accept_risk(tx: Transaction, item: Item) -> None:

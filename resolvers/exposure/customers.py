@@ -80,10 +80,11 @@ async def exposure_of_findings(info: Info, *ids: str) -> Exposure | None:
     return exposure_of(await info.context.load(affected.audiences_of_findings, ids) or "")
 
 
-async def exposure_of_group(info: Info, id: str) -> Exposure | None:
+async def exposure_of_reach(info: Info, id: str) -> Exposure | None:
+    """Of a group or a path."""
     if not sees_exposure(info.context.visibility):
         return None
-    return exposure_of(await info.context.load(affected.audiences_of_groups, id) or "")
+    return exposure_of(await info.context.load(affected.audiences_of_reaches, id) or "")
 
 
 def exposure_of_hold(info: Info, id: str) -> Exposure | None:

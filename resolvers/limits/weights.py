@@ -12,6 +12,7 @@ WEIGHTS = {
     "Query.canAccess": 5_000,
     "Query.whoCanReach": 5_000,
     "ExposureConnection.total": 5_000,
+    "Finding.authority": 500,
     "Query.briefing": 5_000,
     "Mutation.saveInsight": 10_000,
     "Query.dashboards": 5_000,
@@ -31,6 +32,7 @@ LIST_SIZE = 5
 SIZES = {
     "userErrors": 1,
     "Agent.suggestedActions": 20,
+    "AuthorityTree.steps": 20,
     "Entity360.truth": 25,
     "FieldTruth.rivals": 2,
     "Query.entityTypes": 50,

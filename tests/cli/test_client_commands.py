@@ -106,13 +106,13 @@ async def test_findings_are_listed_exported_and_can_fail_a_build(acme, run, tmp_
     sarif = await run("findings", "--format", "sarif", "--paths")
 
     assert (table.returncode, sheet.returncode) == (0, 1)
-    assert table.stdout.splitlines()[1].startswith("HIGH      role payroll-role grants sensitive")
+    assert table.stdout.splitlines()[1].startswith("HIGH      Role payroll-role grants sensitive")
     assert "dormant_authority is not evaluable" in table.stderr
     rows = list(csv.DictReader((tmp_path / "f.csv").read_text().splitlines()))
     assert [row["entity"] for row in rows] == ["'=cmd()"] * 2
     results = json.loads(sarif.stdout)["runs"][0]["results"]
     assert [one["level"] for one in results] == ["error", "error", "warning", "warning"]
-    assert results[0]["message"]["text"].startswith(r"workload \[a\](b) {{0}} can reach")
+    assert results[0]["message"]["text"].startswith(r"Workload \[a\](b) {{0}} can reach")
     assert (await run("findings", "--group", "group:typo")).returncode == 1
     assert "## Remediation" in (await run("evidence", "show", rows[0]["id"])).stdout
 

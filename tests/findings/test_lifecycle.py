@@ -140,6 +140,6 @@ async def test_a_stale_credentials_pack_shows_what_it_unlocks(acme):
     )
 
     assert (
-        found["explanation"] == "credential key of identity payroll-identity expired on 2024-01-01."
+        found["explanation"] == "Credential key of identity payroll-identity expired on 2024-01-01."
     )
     assert "| payroll-data | read | internal |" in found["evidencePack"]["markdown"]

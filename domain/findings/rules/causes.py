@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from domain.authority.actions import any_elevated, describe_actions
 from domain.authority.reach import Grant, Reach
-from domain.authority.wording import describe
+from domain.authority.wording import as_sentence, describe
 from domain.findings.rule import Cause
 from domain.store.entity import Entity
 
@@ -24,7 +24,7 @@ def of_role(grant: Grant, problem: str) -> Cause:
     """Assignments of one role at one scope, which have one name, are one cause."""
     role = grant.role
     key = (role.source_system, describe(role)) if "assigns" in role.fields else (role.id,)
-    return Cause(key, f"{describe(role)} {problem}", role.id)
+    return Cause(key, as_sentence(f"{describe(role)} {problem}"), role.id)
 
 
 def widest_first(grant: Grant) -> tuple[bool, bool, int, str]:

@@ -114,6 +114,7 @@ def _gravest_first(gain: tuple[Reach, Grant]) -> tuple[bool, bool, str]:
 
 SCOPE_DRIFT = Rule(
     "scope_drift",
+    "Has gained rights",
     1,
     scope_drift,
     "It has gained roles or actions since its baseline.",
@@ -121,6 +122,7 @@ SCOPE_DRIFT = Rule(
 )
 REACHABILITY_DRIFT = Rule(
     "reachability_drift",
+    "Reaches something new",
     1,
     reachability_drift,
     "It reaches a resource or a host that it did not at its baseline.",

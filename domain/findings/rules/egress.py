@@ -48,9 +48,17 @@ def _name(host: Entity) -> str:
     return str(host.fields.get("host") or host.name).lower()
 
 
-LLM_EGRESS = Rule("llm_egress", 1, llm_egress, "It calls a language-model service.", on_paths=True)
+LLM_EGRESS = Rule(
+    "llm_egress",
+    "Calls a language model",
+    1,
+    llm_egress,
+    "It calls a language-model service.",
+    on_paths=True,
+)
 EXTERNAL_EGRESS = Rule(
     "external_egress",
+    "Calls an outside host",
     1,
     external_egress,
     "It calls another outside host that is not among the tenant's allowed hosts.",

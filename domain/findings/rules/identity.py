@@ -76,6 +76,7 @@ def stale_credential(facts: Facts, terms: Terms) -> Draft | None:
 
 UNKNOWN_IDENTITY_BINDING = Rule(
     "unknown_identity_binding",
+    "Has no single known identity",
     1,
     unknown_identity_binding,
     "A workload has no single identity that a source lists.",
@@ -84,6 +85,7 @@ UNKNOWN_IDENTITY_BINDING = Rule(
 )
 UNRESOLVED_CROSS_SYSTEM_AUTH = Rule(
     "unresolved_cross_system_auth",
+    "Signs in as an unknown identity",
     1,
     unresolved_cross_system_auth,
     "It authenticates to an identity that no connector knows.",
@@ -91,6 +93,7 @@ UNRESOLVED_CROSS_SYSTEM_AUTH = Rule(
 )
 STALE_CREDENTIAL = Rule(
     "stale_credential",
+    "Is expired or overdue for rotation",
     1,
     stale_credential,
     "A credential has expired, or has not been rotated for a long time.",

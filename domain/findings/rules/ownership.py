@@ -123,6 +123,7 @@ def _evidence(facts: Facts) -> list[tuple[str, bool, bool]]:
 
 ORPHANED = Rule(
     "orphaned_ownership",
+    "Has no active owner",
     1,
     orphaned_ownership,
     "It has had owners, and none is active.",
@@ -130,12 +131,14 @@ ORPHANED = Rule(
 )
 DEGRADED = Rule(
     "ownership_degraded",
+    "Has an inactive primary owner",
     1,
     partial(_first_that_applies, _degraded),
     "Its primary owner is inactive, and another is active.",
 )
 DRIFT = Rule(
     "ownership_drift",
+    "Has lost an owner",
     1,
     partial(_first_that_applies, _drift),
     "An owner at its baseline has left, and another is active.",
@@ -143,11 +146,17 @@ DRIFT = Rule(
 )
 AMBIGUOUS = Rule(
     "ownership_ambiguous",
+    "Has no clear owner",
     1,
     partial(_first_that_applies, _ambiguous),
     "Only groups own it, or several people with no primary.",
     on_paths=True,
 )
 UNKNOWN = Rule(
-    "ownership_unknown", 1, ownership_unknown, "No owner was ever recorded.", on_paths=True
+    "ownership_unknown",
+    "Has no recorded owner",
+    1,
+    ownership_unknown,
+    "No owner was ever recorded.",
+    on_paths=True,
 )

@@ -13,7 +13,7 @@ _SWEEPING = SEVERITY_STEP + 500
 
 
 def reachable_sensitive_domain(facts: Facts, terms: Terms) -> Draft | None:
-    sensitive = sorted((one for one in facts.reaches if one.is_sensitive), key=_worst_first)
+    sensitive = sorted((one for one in facts.reaches if one.is_sensitive), key=worst_first)
     if not sensitive:
         return None
     granted = grants_of(sensitive)
@@ -70,13 +70,14 @@ def _rank(reach: Reach) -> int:
     return _severity(reach) * SEVERITY_STEP + is_sweeping * _SWEEPING + 100 * breadth + actions
 
 
-def _worst_first(reach: Reach) -> tuple[int, bool, str, str]:
+def worst_first(reach: Reach) -> tuple[int, bool, str, str]:
     name = reach.resource.name
     return -_rank(reach), "secret" not in name.lower(), name, reach.identity.id
 
 
 REACHABLE_SENSITIVE_DOMAIN = Rule(
     "reachable_sensitive_domain",
+    "Can reach sensitive data",
     1,
     reachable_sensitive_domain,
     "It can reach a confidential or restricted resource.",

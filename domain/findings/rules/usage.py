@@ -118,6 +118,7 @@ def _latest_birth(entities: Iterable[Entity]) -> datetime | None:
 
 DORMANT_AUTHORITY = Rule(
     "dormant_authority",
+    "Has unused access",
     1,
     dormant_authority,
     "It holds access that the logs show it has not used for a long time.",
@@ -126,6 +127,7 @@ DORMANT_AUTHORITY = Rule(
 )
 UNPROVEN_EXECUTION = Rule(
     "unproven_execution",
+    "Shows no sign of running",
     1,
     unproven_execution,
     "It is enabled and not new, but no log shows that it ever ran.",
@@ -134,6 +136,7 @@ UNPROVEN_EXECUTION = Rule(
 )
 PRIVILEGE_JUSTIFICATION_GAP = Rule(
     "privilege_justification_gap",
+    "Has rights that it never used",
     1,
     privilege_justification_gap,
     "It is in use, but has never used a long-standing right to write, delete or administer.",

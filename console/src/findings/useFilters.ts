@@ -1,0 +1,33 @@
+import { useSearchParams } from "react-router";
+import type { FindingFilter, Severity } from "../api/generated";
+
+export const STATUSES = {
+  active: { label: "Active", filter: { status: "ACTIVE", triage: ["OPEN", "ACKNOWLEDGED"] } },
+  accepted: { label: "Risk accepted", filter: { status: "ACTIVE", triage: ["ACCEPTED_RISK"] } },
+  false: { label: "False positive", filter: { status: "ACTIVE", triage: ["FALSE_POSITIVE"] } },
+  resolved: { label: "Resolved", filter: { status: "REMEDIATED" } },
+} satisfies Record<string, { label: string; filter: FindingFilter }>;
+
+export const SEVERITIES: Severity[] = ["CRITICAL", "HIGH", "MEDIUM"];
+
+export type Filters = ReturnType<typeof useFilters>;
+
+/** What the address asks for. A value that it does not know counts as none. */
+export function useFilters() {
+  const [params, setParams] = useSearchParams();
+  const statuses = Object.keys(STATUSES) as (keyof typeof STATUSES)[];
+  return {
+    group: params.get("group"),
+    status: statuses.find((one) => one === params.get("status")) ?? "active",
+    severity: SEVERITIES.find((one) => one === params.get("severity")),
+    rule: params.get("rule") || undefined,
+    orderBy: params.get("order") === "EXPOSURE" ? ("EXPOSURE" as const) : ("RANK" as const),
+    withPlatform: params.has("platform"),
+    set(name: "status" | "severity" | "rule" | "order" | "platform", value: string) {
+      const next = new URLSearchParams(params);
+      if (value) next.set(name, value);
+      else next.delete(name);
+      setParams(next, { replace: true });
+    },
+  };
+}
