@@ -18,6 +18,8 @@ from domain.hitl.lifecycle import PROPOSAL_LIFETIME, Content, open_item
 from domain.outbox.queue import JobKind, enqueue
 from domain.paging import EACH_PARENT, Listing
 from domain.pipeline.writing import mark_outdated
+from domain.severity import Severity
+from domain.signals.wording import counted
 from domain.store.entities import load_entities
 from domain.store.versions import next_moment
 from domain.tenancy.members import Member
@@ -57,8 +59,7 @@ async def propose_risk_acceptance(
     if not timedelta(0) < until - datetime.now(UTC) <= LONGEST_ACCEPTANCE:
         raise Invalid("an acceptance ends in the future, and within a year", field="until")
     chosen = await _active(tx, member, ids)
-    what = chosen[0].explanation + (f" ({len(chosen):,} findings)" if len(chosen) > 1 else "")
-    title = f"Accept the risk until {until:%Y-%m-%d}: {what}"
+    title = f"Accept the risk of {await _summary(tx, member, chosen)} until {until:%Y-%m-%d}"
     return await _propose(tx, member, HitlKind.RISK_ACCEPTANCE, title, reason, chosen, until)
 
 
@@ -107,6 +108,16 @@ async def accept_baseline(tx: Transaction, item: Item) -> None:
     entity_ids = {one["entity_id"] for one in item.preview["findings"]}
     await move_baselines(tx, entity_ids, datetime.fromisoformat(item.preview["at"]))
     await mark_outdated(tx, entity_ids)
+
+
+async def _summary(tx: Transaction, member: Member, findings: Sequence[Finding]) -> str:
+    """Short enough for a title, which is all that an approver in Slack sees."""
+    first_id = findings[0].entity_id
+    about = describe((await load_entities(tx, member.visibility, [first_id]))[first_id])
+    if others := len({one.entity_id for one in findings}) - 1:
+        about += f" and {counted(others, 'other')}"
+    worst = Severity(max(one.severity for one in findings)).name.lower()
+    return f"{counted(len(findings), 'finding')} ({worst} at worst) about {about}"
 
 
 async def _propose(

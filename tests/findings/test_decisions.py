@@ -10,7 +10,7 @@ from tests.harness.graphs import ago, automation, automations, graph, logs, node
 
 SENSITIVE = 'types: ["reachable_sensitive_domain"], onPaths: false'
 OWNED = owned("payroll", "lead")
-PROPOSAL = "item { id revision }"
+PROPOSAL = "item { id revision title }"
 
 
 def scan(sensitivity="confidential", actions=("read",)):
@@ -47,6 +47,8 @@ async def test_a_decision_survives_scans_until_the_severity_rises(acme, group, t
 async def test_a_risk_is_accepted_by_a_second_person_until_it_expires(acme, group):
     terms = {"ids": group, "until": f'"{ago(-30)}"', "reason": '"Until the migration"'}
     item = (await acme.mutate("proposeRiskAcceptance", PROPOSAL, **terms))["item"]
+    about = "2 findings (medium at worst) about workload payroll"
+    assert item["title"] == f"Accept the risk of {about} until {ago(-30)[:10]}"
     assert (await acme.decide(item))["userErrors"][0]["code"] == "FORBIDDEN"
     assert await triage(acme) == ("OPEN", 1)
 
