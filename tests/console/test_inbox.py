@@ -101,6 +101,7 @@ async def test_an_action_revised_while_open_is_approved_only_as_seen_and_then_ru
     await confirm_with(page, "Fine")
 
     await expect(page.get_by_text("Nothing happens until it is run")).to_be_visible()
+    await expect(page.get_by_role("heading", name=MARKUP)).to_be_focused()
     await press(page, "x")
     await expect(page.get_by_role("dialog").get_by_role("button", name="Run")).to_be_focused()
     await press(page, "Enter")

@@ -1,5 +1,5 @@
 import { Button, Group, Modal, Stack, Text } from "@mantine/core";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Offer } from "./kinds";
 
 type Props = {
@@ -13,8 +13,13 @@ type Props = {
 
 /** No decision can be taken back, so each has this second step. Enter confirms it. */
 export function Confirmation({ offer, subject, running, onConfirm, onClose, children }: Props) {
+  const [opener] = useState(document.activeElement);
+  function cancel() {
+    onClose();
+    if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
+  }
   return (
-    <Modal opened title={<b>{offer.verb}?</b>} onClose={onClose} centered>
+    <Modal opened title={<b>{offer.verb}?</b>} onClose={cancel} centered>
       <form
         onSubmit={(event) => {
           event.preventDefault();
@@ -32,7 +37,7 @@ export function Confirmation({ offer, subject, running, onConfirm, onClose, chil
           </Text>
           {children}
           <Group justify="flex-end" gap="xs" mt="xs">
-            <Button variant="default" onClick={onClose}>
+            <Button variant="default" onClick={cancel}>
               Cancel
             </Button>
             <Button

@@ -1,5 +1,4 @@
 import { Group, Text, TextInput } from "@mantine/core";
-import { useFocusReturn } from "@mantine/hooks";
 import { useState } from "react";
 import { sentence } from "../api/errors";
 import * as api from "../api/generated";
@@ -32,7 +31,6 @@ export function Decision({ item, merge, onDecided, onRefused }: Props) {
   const { offers } = KINDS[item.kind];
   const canAsk = seen === item.revision && !item.denialRefusal;
   if (asked && !canAsk) setAsked(undefined);
-  useFocusReturn({ opened: Boolean(asked) });
 
   async function send({ decision, done }: Choice) {
     const said = { decision, comment: comment.trim() || null };

@@ -1,6 +1,6 @@
 import { Box, Flex, Kbd, Text } from "@mantine/core";
 import { useMediaQuery } from "@mantine/hooks";
-import { useEffect, useEffectEvent } from "react";
+import { useEffect, useEffectEvent, useRef } from "react";
 import { useNavigate, useParams } from "react-router";
 import { PageLink } from "../parts/Links";
 import { Loaded } from "../parts/Loaded";
@@ -19,17 +19,26 @@ export default function Inbox() {
   const { rows, addressOf, turning } = queue;
   const isWide = useMediaQuery("(width >= 70em)", false, { getInitialValueInEffect: false });
   const showsList = isWide || !id;
-  const place = rows.findIndex((row) => row.id === id);
 
   // The open item is always the one in the address, so a live list cannot swap it for another.
   const firstId = isWide && !id && !queue.fetching ? rows[0]?.id : undefined;
   const pin = useEffectEvent((first: string) => navigate(addressOf(first), { replace: true }));
   useEffect(() => void (firstId && pin(firstId)), [firstId]);
 
+  // Keys can come faster than items open.
+  const wanted = useRef(id);
+  useEffect(() => {
+    wanted.current = id;
+  }, [id]);
+
   function move(step: 1 | -1) {
-    const row = rows[place < 0 ? 0 : place + step];
+    const from = rows.findIndex((row) => row.id === wanted.current);
+    const row = rows[from < 0 ? 0 : from + step];
     const pageInfo = queue.data?.hitlQueue.pageInfo;
-    if (row) return navigate(addressOf(row.id));
+    if (row) {
+      wanted.current = row.id;
+      return navigate(addressOf(row.id));
+    }
     if (step > 0 && pageInfo?.hasNextPage && pageInfo.endCursor)
       turning.forward(pageInfo.endCursor);
     else if (step < 0 && turning.page) turning.back();
@@ -39,6 +48,7 @@ export default function Inbox() {
   useKeys({ j: () => move(1), k: () => move(-1) });
 
   function moveOn() {
+    const place = rows.findIndex((row) => row.id === id);
     const next = rows[place + 1] ?? rows[place - 1];
     if (next && !queue.showsDecided) navigate(addressOf(next.id));
   }

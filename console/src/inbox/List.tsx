@@ -23,39 +23,41 @@ export function List({
   const ofKind = kind ? " of this kind" : "";
   return (
     <>
-      <Group justify="space-between" mb={6} mih={24}>
-        <Text size="xs" c="dimmed" role="status">
-          {number(page.totalCount)} {showsDecided ? "decided" : "waiting"}, updated live
-        </Text>
-        {hint}
-      </Group>
-      <Paper component="nav" aria-label="Items" className="inbox-list">
-        {page.nodes.map((row) => (
-          <UnstyledButton
-            key={row.id}
-            component={Link}
-            to={addressOf(row.id)}
-            aria-current={row.id === openId}
-            ref={row.id === openId ? reveal : undefined}
-          >
-            <Text size="sm" fw={500} lineClamp={3}>
-              {row.title}
-            </Text>
-            <Group gap="0 8" fz="xs" c="dimmed" mt={4}>
-              {showsDecided && <Standing item={row} />}
-              <span>{KINDS[row.kind].name}</span>
-              <Ago at={showsDecided ? row.updatedAt : row.createdAt} />
-            </Group>
-          </UnstyledButton>
-        ))}
-        {!page.totalCount &&
-          (showsDecided ? (
-            <Empty title={`Nothing${ofKind} has been decided`} />
-          ) : (
-            <Empty title={`Nothing${ofKind} is waiting`}>
-              Likely duplicates, held deletions and colleagues’ proposals appear here.
-            </Empty>
+      <Paper className="inbox-list">
+        <Group justify="space-between" px="sm" py={6} mih={36}>
+          <Text size="xs" c="dimmed" role="status">
+            {number(page.totalCount)} {showsDecided ? "decided" : "waiting"}
+          </Text>
+          {hint}
+        </Group>
+        <nav aria-label="Items">
+          {page.nodes.map((row) => (
+            <UnstyledButton
+              key={row.id}
+              component={Link}
+              to={addressOf(row.id)}
+              aria-current={row.id === openId}
+              ref={row.id === openId ? reveal : undefined}
+            >
+              <Text size="sm" fw={500} lineClamp={3}>
+                {row.title}
+              </Text>
+              <Group gap="0 8" fz="xs" c="dimmed" mt={4}>
+                {showsDecided && <Standing item={row} />}
+                <span>{KINDS[row.kind].name}</span>
+                <Ago at={showsDecided ? row.updatedAt : row.createdAt} />
+              </Group>
+            </UnstyledButton>
           ))}
+          {!page.totalCount &&
+            (showsDecided ? (
+              <Empty title={`Nothing${ofKind} has been decided`} />
+            ) : (
+              <Empty title={`Nothing${ofKind} is waiting`}>
+                Likely duplicates, held deletions and colleagues’ proposals appear here.
+              </Empty>
+            ))}
+        </nav>
       </Paper>
       <Pager turning={turning} pageInfo={page.pageInfo} />
     </>

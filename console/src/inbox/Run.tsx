@@ -1,5 +1,5 @@
 import { Group, Text } from "@mantine/core";
-import { useDisclosure, useFocusReturn } from "@mantine/hooks";
+import { useDisclosure } from "@mantine/hooks";
 import { Refusal, sentence } from "../api/errors";
 import * as api from "../api/generated";
 import { complain, useChange } from "../api/useChange";
@@ -14,7 +14,6 @@ export function Run({ action: { id, revision, title, runRefusal }, onStarted }: 
   const [isAsked, asking] = useDisclosure();
   const takeToken = useChange(api.TakeApprovalTokenDocument);
   const start = useChange(api.RunActionDocument);
-  useFocusReturn({ opened: isAsked });
 
   // A token is bound to a revision, so nothing but the one on the screen can run.
   async function run() {

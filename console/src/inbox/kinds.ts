@@ -31,7 +31,7 @@ export const KINDS: Record<HitlKind, Kind> = {
         destroys: true,
       },
       DENY: {
-        verb: "Keep everything",
+        verb: "Keep all",
         effect: "Nothing is removed. Spine asks again only if a scan loses something else.",
       },
     },

@@ -16,8 +16,8 @@ const QUOTE_FATES = {
 
 export function Action({ action }: { action: ActionShownFragment & ActionProgressFragment }) {
   const { subject, citation, findingId } = action;
-  // These have words of their own below.
-  const { connector, assignee, field, value, data, due_date, ...texts } =
+  // Any parameter that has no place of its own below is shown as it is.
+  const { connector, assignee, field, value, body, data, due_date, ...texts } =
     action.parameters as Record<string, unknown>;
   const changesField = Boolean(field ?? texts.owner);
   return (
@@ -35,6 +35,7 @@ export function Action({ action }: { action: ActionShownFragment & ActionProgres
               {text !== null && String(text)}
             </Fact>
           ))}
+          <Fact name="Text">{typeof body === "string" && body}</Fact>
           <Fact name="Due">{typeof due_date === "string" && date(due_date)}</Fact>
           <Fact name="Assignee">{action.assignee?.name}</Fact>
           <Fact name="Data">

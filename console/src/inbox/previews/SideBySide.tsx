@@ -36,15 +36,19 @@ export function SideBySide({ records, outcome, choice, onChoose }: Props) {
       <Text size="xs" c="dimmed">
         Shaded rows differ: the marked value wins. The merged record has every other value too.
       </Text>
-      <Table.ScrollContainer type="native" minWidth={80 + 125 * records.length} tabIndex={0}>
+      <Table.ScrollContainer
+        type="native"
+        minWidth={records.length > 2 ? 110 + 165 * records.length : 0}
+        tabIndex={0}
+      >
         <Table layout="fixed" horizontalSpacing={6} className="inbox-compared">
           <Table.Thead>
-            <Table.Tr>
-              <Table.Td w={{ base: 80, sm: 130 }} />
+            <Table.Tr bg="white">
+              <Table.Td w={{ base: 80, sm: 110 }} />
               {records.map((record) => (
                 <Table.Th key={record.id} scope="col">
                   <Stack gap={4} fw={400}>
-                    <EntityLink entity={record} fw={600} />
+                    <EntityLink entity={record} fw={600} lineClamp={2} />
                     <Text size="xs" c="dimmed" truncate>
                       {record.sourceSystem}, {record.sourceId}
                     </Text>
@@ -97,7 +101,7 @@ function Row({ truth: { field, value, source }, records, chosen, choice, onChoos
     (agreeing.find(({ id }) => id === source.entityId) ?? agreeing[0])?.id;
   const otherWinners = choice.winners?.filter((one) => one.field !== field) ?? [];
   return (
-    <Table.Tr bg={differs ? "yellow.0" : undefined}>
+    <Table.Tr bg={differs ? "yellow.0" : "white"}>
       <Table.Th scope="row" fw={400} c="dimmed">
         {label(field)}
       </Table.Th>

@@ -18,6 +18,8 @@ export function Triage({
 }) {
   const [page, setPage] = useState(1);
   const { findings } = proposal;
+  // A workload and its path can each have a finding that says the same.
+  const told = [...new Map(findings.map((one) => [one.explanation, one])).values()];
   return (
     <>
       <Facts>
@@ -32,7 +34,7 @@ export function Triage({
         <Fact name="Reason">{proposal.reason}</Fact>
       </Facts>
       <Section title={`It settles ${count(findings.length, "finding")}`}>
-        {findings.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map((finding) => (
+        {told.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map((finding) => (
           <Group key={finding.findingId} gap="xs" wrap="nowrap" align="flex-start" fz="sm">
             <SeverityBadge severity={finding.severity} />
             <PageLink to={paths.finding(finding.findingId)} c="inherit">
@@ -42,7 +44,7 @@ export function Triage({
         ))}
         <Pagination
           size="sm"
-          total={Math.ceil(findings.length / PAGE_SIZE)}
+          total={Math.ceil(told.length / PAGE_SIZE)}
           value={page}
           onChange={setPage}
           withControls={false}
