@@ -1,8 +1,9 @@
 import { Group, Text, TextInput } from "@mantine/core";
+import { notifications } from "@mantine/notifications";
 import { useState } from "react";
 import { sentence } from "../api/errors";
 import * as api from "../api/generated";
-import { confirm, useChange } from "../api/useChange";
+import { useChange } from "../api/useChange";
 import { number } from "../format";
 import { Confirmation } from "./Confirmation";
 import { KeyButton } from "./KeyButton";
@@ -40,7 +41,8 @@ export function Decision({ item, merge, onDecided, onRefused }: Props) {
     if (!result?.item) return onRefused();
     setSeen(result.item.revision);
     setComment("");
-    confirm(`${done}: ${item.title}`);
+    // At the foot of a phone, it would cover the next item's buttons.
+    notifications.show({ message: `${done}: ${item.title}`, position: "top-center" });
     onDecided("state" in result.item && result.item.state === "READY");
   }
 

@@ -40,9 +40,13 @@ function Item({ item, reload, onSettled }: ItemProps) {
   const titleId = useId();
   const title = useRef<HTMLHeadingElement>(null);
   const focusTitle = () => title.current?.focus({ preventScroll: true });
+  // One that opens by itself must not take the focus from a filter.
   const wasAskedFor = useNavigationType() === "PUSH";
   // biome-ignore lint/correctness/useExhaustiveDependencies: only as it opens
-  useEffect(() => void (wasAskedFor && focusTitle()), []);
+  useEffect(
+    () => void ((wasAskedFor || document.activeElement === document.body) && focusTitle()),
+    [],
+  );
 
   // Choices are for the revision on which they were made.
   const [chosen, setChosen] = useState<{ revision: number; merge: api.MergeInput }>();

@@ -1,10 +1,11 @@
 import { Box, Flex, Kbd, Text } from "@mantine/core";
 import { useMediaQuery } from "@mantine/hooks";
-import { useEffect, useEffectEvent, useRef } from "react";
+import { useEffect, useEffectEvent } from "react";
 import { useNavigate, useParams } from "react-router";
 import { PageLink } from "../parts/Links";
 import { Loaded } from "../parts/Loaded";
 import { Page } from "../parts/Page";
+import { paths } from "../paths";
 import { Detail } from "./Detail";
 import { Filters } from "./Filters";
 import { List } from "./List";
@@ -25,20 +26,12 @@ export default function Inbox() {
   const pin = useEffectEvent((first: string) => navigate(addressOf(first), { replace: true }));
   useEffect(() => void (firstId && pin(firstId)), [firstId]);
 
-  // Keys can come faster than items open.
-  const wanted = useRef(id);
-  useEffect(() => {
-    wanted.current = id;
-  }, [id]);
-
   function move(step: 1 | -1) {
-    const from = rows.findIndex((row) => row.id === wanted.current);
+    // Keys can come faster than items open, and the address is ahead of `id` until they have.
+    const from = rows.findIndex((row) => location.hash.includes(paths.inboxItem(row.id)));
     const row = rows[from < 0 ? 0 : from + step];
     const pageInfo = queue.data?.hitlQueue.pageInfo;
-    if (row) {
-      wanted.current = row.id;
-      return navigate(addressOf(row.id));
-    }
+    if (row) return navigate(addressOf(row.id));
     if (step > 0 && pageInfo?.hasNextPage && pageInfo.endCursor)
       turning.forward(pageInfo.endCursor);
     else if (step < 0 && turning.page) turning.back();

@@ -4,7 +4,7 @@ import { date, label } from "../../format";
 import { EntityLink, PageLink } from "../../parts/Links";
 import { paths } from "../../paths";
 import { Customers } from "./Customers";
-import { inWords } from "./inWords";
+import { fieldOf } from "./fieldOf";
 import { Fact, Facts, Section } from "./layout";
 import { Progress } from "./Progress";
 
@@ -19,7 +19,7 @@ export function Action({ action }: { action: ActionShownFragment & ActionProgres
   // Any parameter that has no place of its own below is shown as it is.
   const { connector, assignee, field, value, body, data, due_date, ...texts } =
     action.parameters as Record<string, unknown>;
-  const changesField = Boolean(field ?? texts.owner);
+  const changed = typeof field === "string" ? fieldOf(subject, field) : undefined;
   return (
     <>
       <Progress action={action} />
@@ -27,9 +27,12 @@ export function Action({ action }: { action: ActionShownFragment & ActionProgres
         <Facts>
           <Fact name="Where">{destinationOf(action)}</Fact>
           <Fact name="Record">{subject && <EntityLink entity={subject} />}</Fact>
-          <Fact name="Field">{typeof field === "string" && label(field)}</Fact>
-          <Fact name="Old value">{changesField && inWords(action.before)}</Fact>
-          <Fact name="New value">{Boolean(field) && inWords(value)}</Fact>
+          <Fact name="Field">{changed?.title}</Fact>
+          <Fact name="Old value">{changed?.write(action.before)}</Fact>
+          <Fact name="New value">{changed?.write(value)}</Fact>
+          <Fact name="Old owner">
+            {"owner" in texts && typeof action.before === "string" && action.before}
+          </Fact>
           {Object.entries(texts).map(([name, text]) => (
             <Fact key={name} name={label(name)}>
               {text !== null && String(text)}

@@ -23,7 +23,9 @@ function nameOf(breaker: string) {
 
 export function Hold({ hold, isOpen }: { hold: HoldShownFragment; isOpen: boolean }) {
   const { sync, breakers, preview } = hold;
-  const records = preview.byType.map((one) => `${label(one.type)}: ${number(one.count)}`);
+  const records = preview.byType.map(({ count: size, definition }) =>
+    count(size, definition.title, definition.pluralTitle).toLowerCase(),
+  );
   return (
     <>
       <Section title="Why it was held">

@@ -2,7 +2,7 @@ import { Alert, Blockquote } from "@mantine/core";
 import type { MemoryOrigin, ShareShownFragment } from "../../api/generated";
 import { label, percent } from "../../format";
 import { EntityLink } from "../../parts/Links";
-import { inWords } from "./inWords";
+import { fieldOf } from "./fieldOf";
 import { Fact, Facts, Section } from "./layout";
 
 const ORIGINS: Record<MemoryOrigin, string> = {
@@ -15,6 +15,7 @@ const ORIGINS: Record<MemoryOrigin, string> = {
 
 export function Share({ share }: { share: ShareShownFragment }) {
   const { subject, claim, conflict } = share;
+  const field = claim && fieldOf(subject, claim.field);
   return (
     <Section title="What the team would read">
       <Blockquote p="sm" fz="sm" className="inbox-prose">
@@ -25,12 +26,12 @@ export function Share({ share }: { share: ShareShownFragment }) {
         <Fact name="About">{subject && <EntityLink entity={subject} />}</Fact>
         <Fact name="From">{ORIGINS[share.origin]}</Fact>
         <Fact name="Confidence">{percent(share.confidence)}</Fact>
-        <Fact name="It claims">{claim && `${label(claim.field)}: ${inWords(claim.value)}`}</Fact>
+        <Fact name="It claims">{field && `${field.title}: ${field.write(claim.value)}`}</Fact>
         <Fact name="Message">{share.message}</Fact>
       </Facts>
       {conflict && (
         <Alert color="yellow" py="xs" role="note">
-          The record says {inWords(conflict.truth)}. While they differ, sharing this raises a
+          The record says {field?.write(conflict.truth)}. While they differ, sharing this raises a
           signal.
         </Alert>
       )}

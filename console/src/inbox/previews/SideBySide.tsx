@@ -1,8 +1,8 @@
 import { Checkbox, Radio, Stack, Table, Text } from "@mantine/core";
 import type { MergeInput, MergeResultFragment, MergeShownFragment } from "../../api/generated";
-import { label } from "../../format";
+import { referenceIn, valueIn } from "../../entities/Value";
 import { EntityLink } from "../../parts/Links";
-import { inWords } from "./inWords";
+import { fieldOf } from "./fieldOf";
 import { Section } from "./layout";
 
 type Duplicate = MergeShownFragment["entities"][number];
@@ -12,9 +12,6 @@ type Props = {
   choice: MergeInput;
   onChoose?: (choice: MergeInput) => void;
 };
-
-const valueIn = (record: Duplicate, field: string) =>
-  (record.fields as Record<string, unknown>)[field];
 
 export function SideBySide({ records, outcome, choice, onChoose }: Props) {
   const chosen = records.filter(({ id }) => choice.entityIds?.includes(id) ?? true);
@@ -44,7 +41,7 @@ export function SideBySide({ records, outcome, choice, onChoose }: Props) {
         <Table layout="fixed" horizontalSpacing={6} className="inbox-compared">
           <Table.Thead>
             <Table.Tr bg="white">
-              <Table.Td w={{ base: 80, sm: 110 }} />
+              <Table.Td />
               {records.map((record) => (
                 <Table.Th key={record.id} scope="col">
                   <Stack gap={4} fw={400}>
@@ -76,7 +73,7 @@ export function SideBySide({ records, outcome, choice, onChoose }: Props) {
           </Table.Thead>
           <Table.Tbody>
             {outcome.fields.map((truth) => (
-              <Row key={truth.field} {...{ truth, records, chosen, choice, onChoose }} />
+              <Row key={truth.field} {...{ truth, outcome, records, chosen, choice, onChoose }} />
             ))}
           </Table.Tbody>
         </Table>
@@ -85,12 +82,16 @@ export function SideBySide({ records, outcome, choice, onChoose }: Props) {
   );
 }
 
-type RowProps = Omit<Props, "outcome"> & {
+type RowProps = Props & {
   truth: MergeResultFragment["fields"][number];
   chosen: Duplicate[];
 };
 
-function Row({ truth: { field, value, source }, records, chosen, choice, onChoose }: RowProps) {
+function Row({ truth, outcome, records, chosen, choice, onChoose }: RowProps) {
+  const { field, value, source } = truth;
+  const { title, write } = fieldOf(outcome.survivor, field);
+  const inWords = (record: Duplicate) =>
+    referenceIn(record, field)?.entity.name ?? write(valueIn(record, field));
   const spelt = (record: Duplicate) => JSON.stringify(valueIn(record, field));
   const rivals = chosen.filter(spelt);
   // A member's edit can win by emptying the field.
@@ -103,7 +104,7 @@ function Row({ truth: { field, value, source }, records, chosen, choice, onChoos
   return (
     <Table.Tr bg={differs ? "yellow.0" : "white"}>
       <Table.Th scope="row" fw={400} c="dimmed">
-        {label(field)}
+        {title}
       </Table.Th>
       {records.map((record) => (
         <Table.Td key={record.id} c={rivals.includes(record) ? undefined : "dimmed"}>
@@ -111,7 +112,7 @@ function Row({ truth: { field, value, source }, records, chosen, choice, onChoos
             <Radio
               size="xs"
               name={`winner of ${field}`}
-              label={inWords(valueIn(record, field))}
+              label={inWords(record)}
               checked={record.id === winnerId}
               disabled={!onChoose}
               onChange={() =>
@@ -122,7 +123,7 @@ function Row({ truth: { field, value, source }, records, chosen, choice, onChoos
               }
             />
           ) : spelt(record) ? (
-            inWords(valueIn(record, field))
+            inWords(record)
           ) : (
             "–"
           )}
