@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Many images set it, and then each process that a test starts compiles all of Spine again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test check check-clients check-console format schema release-schema bench pins
+.PHONY: install run test check check-clients check-console screenshots format schema release-schema bench pins
 
 install: .venv/.installed
 
@@ -64,6 +64,10 @@ endif
 console/node_modules/.checkers: console/package.json console/package-lock.json | install
 	cd console && npm install --no-save --include=dev --no-audit --no-fund
 	@touch $@
+
+screenshots: install console/node_modules/.checkers
+	$(BIN)/python console/build.py
+	$(BIN)/python -m tests.console.screenshots
 
 format: install
 	$(BIN)/ruff check --fix-only .

@@ -66,6 +66,7 @@ function Frame({ data, reload }: { data: WorkspaceQuery; reload: () => void }) {
   return (
     <WorkspaceContext value={workspace}>
       <AppShell
+        transitionDuration={0}
         header={{ height: 56 }}
         navbar={{ width: 248, breakpoint: "md", collapsed: { mobile: !isMenuOpen } }}
         padding={{ base: "sm", sm: "lg" }}
