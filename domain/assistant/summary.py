@@ -7,6 +7,7 @@ from domain.assistant.citing import quoted
 from domain.assistant.inquiry import Inquiry, listed
 from domain.assistant.overview import nodes_of
 from domain.findings.triage import DISMISSED
+from domain.registry.titles import spoken
 from domain.severity import Severity
 from domain.signals.situations import SituationKind
 from domain.signals.wording import counted, money
@@ -67,8 +68,8 @@ def _doubts(overview: Mapping[str, Any]) -> Iterator[str]:
     if overview["entity"]["removedAt"]:
         yield "It has been removed."
     for change in overview["suggestedChanges"][:_MOST_LISTED]:
-        yield f"Its {change['field']} may be out of date: “{quoted(change['quote'])}”"
-    if missing := (overview["completeness"] or {}).get("missing"):
+        yield f"Its {spoken(change['field'])} may be out of date: “{quoted(change['quote'])}”"
+    if missing := list(map(spoken, (overview["completeness"] or {}).get("missing", ()))):
         yield f"These fields are empty, and so can raise no signal: {', '.join(missing)}."
     if (age := (overview["freshness"] or {}).get("ageDays", 0)) >= _STALE_DAYS:
         yield f"No source has reported it for {age} days."

@@ -25,8 +25,9 @@ async def take(url):
         await save("home")
 
         await page.get_by_role("link", name="Findings", exact=True).first.click()
-        await page.get_by_role("button", name="Calls go out to models.example").click()
-        await page.get_by_role("link", name="Call note taker").first.click()
+        await page.get_by_label("Rank by").select_option("EXPOSURE")
+        await page.get_by_role("link", name="Nobody took over from Call note taker lead").click()
+        await page.get_by_role("link", name="Call note taker").last.click()
         await page.get_by_role("region", name="Customers exposed").wait_for()
         await save("finding")
 

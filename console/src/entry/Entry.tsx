@@ -19,7 +19,7 @@ export function Entry() {
         <Image src={mark} alt="" w={44} />
         <Title order={1}>Spine</Title>
         <Text c="dimmed" size="sm">
-          One record of your customers, and of what can reach their data.
+          Your customers, and what can reach their data.
         </Text>
       </Stack>
       <Paper p="lg">

@@ -100,7 +100,14 @@ function Renewals({ today, renewals, renewalsAtRisk }: Success & { today: string
     return { month, atRisk, others: all - atRisk };
   });
   return (
-    <Panel title="Renewals">
+    <Panel
+      title="Renewals"
+      aside={
+        <Text size="xs" c="dimmed">
+          Accounts, in red if at risk
+        </Text>
+      }
+    >
       <Headline figure={worth(renewals.next90Days)}>in the next 90 days</Headline>
       <BarChart
         h={HEIGHT}

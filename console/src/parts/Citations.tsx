@@ -18,14 +18,16 @@ function pathOf(source: CitedFragment["source"]) {
 export function Citations({ citations }: { citations: CitedFragment[] }) {
   return (
     <List size="xs" listStyleType="none" spacing={2} c="dimmed" p={0}>
-      {citations.map(({ number, title, source }) => {
-        const path = pathOf(source);
-        return (
-          <List.Item key={number}>
-            [{number}] {path ? <PageLink to={path}>{title}</PageLink> : title}
-          </List.Item>
-        );
-      })}
+      {citations
+        .toSorted((a, b) => a.number - b.number)
+        .map(({ number, title, source }) => {
+          const path = pathOf(source);
+          return (
+            <List.Item key={number}>
+              [{number}] {path ? <PageLink to={path}>{title}</PageLink> : title}
+            </List.Item>
+          );
+        })}
     </List>
   );
 }

@@ -10,6 +10,11 @@ import { useWorkspace } from "./workspace";
 
 export function Menu() {
   const { places, modules } = useWorkspace().navigation;
+  const empty = modules.filter(({ density }) => density?.level === "EMPTY");
+  const filled = modules.filter((one) => !empty.includes(one));
+  const link = ({ id, title }: { id: string; title: string }) => (
+    <Item key={id} to={paths.records(id)} label={title} py={5} />
+  );
   return (
     <>
       {places.includes("ONBOARDING") && (
@@ -33,21 +38,19 @@ export function Menu() {
       <Text size="xs" fw={600} c="dimmed" px="sm" mt="md" mb={4}>
         Records
       </Text>
-      {modules.map(({ id, title, density }) => (
-        <Item
-          key={id}
-          to={paths.records(id)}
-          label={title}
+      {filled.map(link)}
+      {empty.length > 0 && (
+        <NavLink
+          component="button"
+          label="Still empty"
+          c="dimmed"
+          bdrs="md"
           py={5}
-          rightSection={
-            density?.level === "EMPTY" && (
-              <Text span size="xs" c="dimmed">
-                empty
-              </Text>
-            )
-          }
-        />
-      ))}
+          childrenOffset="sm"
+        >
+          {empty.map(link)}
+        </NavLink>
+      )}
     </>
   );
 }

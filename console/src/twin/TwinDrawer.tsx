@@ -10,6 +10,7 @@ import {
   Text,
   TextInput,
 } from "@mantine/core";
+import { count } from "../format";
 import { Citations } from "../parts/Citations";
 import { Empty } from "../parts/Empty";
 import { type Turn, useConversation } from "./useConversation";
@@ -107,7 +108,14 @@ function Exchange({ turn: { message, step, words, answer, problem } }: { turn: T
       </Text>
       {answer && (
         <>
-          <Citations citations={answer.citations} />
+          {answer.citations.length > 0 && (
+            <details open={answer.citations.length <= 5}>
+              <Text component="summary" display="list-item" size="xs" c="dimmed" mb={4}>
+                {count(answer.citations.length, "source")}
+              </Text>
+              <Citations citations={answer.citations} />
+            </details>
+          )}
           <Text size="xs" c="dimmed" component="div">
             <Badge color="gray" mr={6}>
               {answer.basis === "MODEL" ? "Written by a model" : "Rule-based"}
