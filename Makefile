@@ -4,7 +4,8 @@ BIN := .venv/bin
 # Many images set it, and then each process that a test starts compiles all of Spine again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install run test check check-alerts check-clients check-console format schema release-schema bench pins
+.PHONY: install run test check check-code check-slow check-alerts check-clients check-console
+.PHONY: screenshots format schema release-schema bench pins
 
 install: .venv/.installed
 
@@ -18,19 +19,23 @@ install: .venv/.installed
 	@touch $@
 
 run: install
+	@$(BIN)/python console/build.py || true
 	@exec $(BIN)/spine serve --demo
 
 test: install
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
-# Three workers for two cores, since the crash tests mostly wait for leases to lapse.
 check: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	@$(MAKE) --no-print-directory -j2 check-slow check-code check-alerts check-console check-clients
+
+check-code: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/pytest -q -n 3 --dist loadfile -m slow
-	@$(MAKE) --no-print-directory check-alerts check-clients check-console
+
+check-slow: install
+	$(BIN)/pytest -q -n 2 --dist loadfile -m slow
 
 HAS_NODE := $(and $(shell command -v node),$(shell command -v npm))
 HAS_CHROMIUM := $(or $(CHROMIUM),$(shell command -v chromium || command -v chromium-browser || command -v google-chrome))
@@ -50,6 +55,7 @@ clients/node_modules/.installed: clients/package.json clients/package-lock.json
 
 ifneq ($(and $(HAS_NODE),$(HAS_CHROMIUM)),)
 check-console: install console/node_modules/.checkers
+	$(BIN)/python console/build.py
 	cd console && npm run check
 	$(BIN)/pytest -q -m browser tests/console
 else
@@ -72,6 +78,10 @@ check-alerts:
 	@echo "The alert rules were not checked: that needs promtool, from Prometheus." >&2
 	@test -z "$$CI"
 endif
+
+screenshots: install console/node_modules/.checkers
+	$(BIN)/python console/build.py
+	$(BIN)/python -m tests.console.screenshots
 
 format: install
 	$(BIN)/ruff check --fix-only .

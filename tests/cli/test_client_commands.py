@@ -23,11 +23,13 @@ async def test_import_names_what_it_cannot_read_and_goes_on(run, tmp_path):
     exports.mkdir()
     (exports / "companies (1).csv").write_text("id,name,domain,[red]\n1,Alder,a.example,x\n")
     (exports / "broken.json").write_text('{"items": [')
+    (exports / "deals.csv").write_text("Deal,Close date\nA,03/04/2026")
 
     result = await run("import", exports, tmp_path / "absent.csv")
 
     assert result.returncode == 1
     assert "broken.json, line 1" in result.stderr
+    assert "--date-order dmy or --date-order mdy" in " ".join(result.stderr.split())
     assert "absent.csv: no such file" in result.stderr
     for expected in ("companies: completed (incremental scan", "1 created", "[red]"):
         assert expected in result.stdout
@@ -104,13 +106,13 @@ async def test_findings_are_listed_exported_and_can_fail_a_build(acme, run, tmp_
     sarif = await run("findings", "--format", "sarif", "--paths")
 
     assert (table.returncode, sheet.returncode) == (0, 1)
-    assert table.stdout.splitlines()[1].startswith("HIGH      role payroll-role grants sensitive")
+    assert table.stdout.splitlines()[1].startswith("HIGH      Role payroll-role grants sensitive")
     assert "dormant_authority is not evaluable" in table.stderr
     rows = list(csv.DictReader((tmp_path / "f.csv").read_text().splitlines()))
     assert [row["entity"] for row in rows] == ["'=cmd()"] * 2
     results = json.loads(sarif.stdout)["runs"][0]["results"]
     assert [one["level"] for one in results] == ["error", "error", "warning", "warning"]
-    assert results[0]["message"]["text"].startswith(r"workload \[a\](b) {{0}} can reach")
+    assert results[0]["message"]["text"].startswith(r"Workload \[a\](b) {{0}} can reach")
     assert (await run("findings", "--group", "group:typo")).returncode == 1
     assert "## Remediation" in (await run("evidence", "show", rows[0]["id"])).stdout
 
