@@ -1,5 +1,6 @@
 """The two doors for data: a graph, or files."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import fields, replace
 from typing import Any
