@@ -4,8 +4,7 @@ import { Provider } from "urql";
 import { newClient } from "./api/client";
 import { useIdentity } from "./api/session";
 import { Entry } from "./entry/Entry";
-import { Empty } from "./parts/Empty";
-import { Page } from "./parts/Page";
+import { NotFound } from "./parts/NotFound";
 import { Shell } from "./shell/Shell";
 
 const Home = lazy(() => import("./home/Home"));
@@ -45,14 +44,7 @@ function Pages() {
         <Route path="inbox/:id?" element={<Inbox />} />
         <Route path="sources" element={<Sources />} />
         <Route path="syncs/:id" element={<Sync />} />
-        <Route
-          path="*"
-          element={
-            <Page title="Not found">
-              <Empty title="There is no page at this address" />
-            </Page>
-          }
-        />
+        <Route path="*" element={<NotFound what="page" />} />
       </Route>
     </Routes>
   );

@@ -43,7 +43,7 @@ async function keep(credential: Credential | undefined, as: string = newKey()) {
   return stored;
 }
 
-export const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 export const signIn = (credential: Credential) => inTurn(() => keep(credential));
 

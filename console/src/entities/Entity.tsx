@@ -8,6 +8,7 @@ import { Ago } from "../parts/Ago";
 import { Empty } from "../parts/Empty";
 import { PageLink } from "../parts/Links";
 import { Loaded } from "../parts/Loaded";
+import { NotFound } from "../parts/NotFound";
 import { Page } from "../parts/Page";
 import { useWorkspace } from "../shell/workspace";
 import { AsOfInput, PastNotice, useAsOf } from "./overview/AsOf";
@@ -35,15 +36,7 @@ function Entity360({ id }: { id: string }) {
   useFeed(SignalActivityDocument, asOf ? undefined : overview?.signals.feedCursor, load.reload);
 
   if (!today) {
-    return (
-      <Loaded load={load}>
-        {() => (
-          <Page title="Not found">
-            <Empty title="There is no such record">It may be hidden from you.</Empty>
-          </Page>
-        )}
-      </Loaded>
-    );
+    return <Loaded load={load}>{() => <NotFound what="record" />}</Loaded>;
   }
   const type = overview?.entity.definition;
   const list = type && listPath(type.name);

@@ -2,8 +2,9 @@ import { Group, Table, UnstyledButton } from "@mantine/core";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import type { FieldShapeFragment, TypeShapeFragment, ValuedFragment } from "../api/generated";
 import { EntityLink } from "../parts/Links";
+import { isFigure } from "../values";
 import "./table.css";
-import { has, isFigure, Value } from "./Value";
+import { has, Value } from "./Value";
 
 export type Order = { field: string; descending: boolean };
 

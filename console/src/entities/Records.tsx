@@ -4,6 +4,7 @@ import { RecordTypesDocument, type WorkspaceQuery } from "../api/generated";
 import { useLoad } from "../api/useLoad";
 import { Empty } from "../parts/Empty";
 import { Loaded } from "../parts/Loaded";
+import { NotFound } from "../parts/NotFound";
 import { Page } from "../parts/Page";
 import { paths } from "../paths";
 import { useWorkspace } from "../shell/workspace";
@@ -17,11 +18,7 @@ export default function Records() {
   if (module && (!params.type || module.types.includes(params.type))) {
     return <ModulePage key={module.id} module={module} chosen={params.type} />;
   }
-  return (
-    <Page title="Not found">
-      <Empty title="There are no such records">They may be turned off, or hidden from you.</Empty>
-    </Page>
-  );
+  return <NotFound what="list of records" />;
 }
 
 function ModulePage({ module, chosen }: { module: Module; chosen?: string }) {

@@ -1,30 +1,6 @@
 import type { FieldShapeFragment, ValuedFragment } from "../api/generated";
-import { date, money, number, time } from "../format";
 import { EntityLink } from "../parts/Links";
-
-type Kind = FieldShapeFragment["kind"];
-
-export const isFigure = (kind: Kind) => ["INTEGER", "NUMBER", "MONEY"].includes(kind);
-export const isMoment = (kind: Kind) => ["DATE", "TIMESTAMP"].includes(kind);
-
-/** One of the values in an entity's `fields`, as people read it. */
-export function written(kind: Kind, value: unknown): string {
-  if (value == null) return "empty";
-  if (kind === "MONEY") return money(value as Parameters<typeof money>[0]);
-  if (kind === "DATE") return date(value as string);
-  if (kind === "TIMESTAMP") return time(value as string);
-  return plain(value);
-}
-
-function plain(value: unknown): string {
-  if (typeof value === "number") return number(value);
-  if (typeof value === "boolean") return value ? "Yes" : "No";
-  if (typeof value !== "object" || !value) return String(value ?? "");
-  if (Array.isArray(value)) return value.map(plain).join(", ");
-  return Object.entries(value)
-    .map(([key, one]) => `${key}: ${plain(one)}`)
-    .join("; ");
-}
+import { written } from "../values";
 
 export const referenceIn = (entity: ValuedFragment, field: string) =>
   entity.references.find(({ fields }) => fields.includes(field));

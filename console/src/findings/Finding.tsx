@@ -6,6 +6,7 @@ import { date } from "../format";
 import { Ago } from "../parts/Ago";
 import { PageLink } from "../parts/Links";
 import { Loaded } from "../parts/Loaded";
+import { NotFound } from "../parts/NotFound";
 import { Page } from "../parts/Page";
 import { Panel } from "../parts/Panel";
 import { SeverityBadge } from "../parts/SeverityBadge";
@@ -14,7 +15,7 @@ import { Authority } from "./Authority";
 import { Customers } from "./Customers";
 import { DownloadEvidence } from "./downloads";
 import { Evidence } from "./Evidence";
-import { allFindings, NotFound } from "./FindingGroup";
+import { allFindings } from "./FindingGroup";
 import { History } from "./History";
 import { StateBadges } from "./rows";
 import { Triage } from "./Triage";
@@ -34,7 +35,11 @@ function Lookup({ id }: { id: string }) {
   return (
     <Loaded load={load}>
       {() =>
-        finding ? <Details finding={finding} reload={load.reload} /> : <NotFound what="finding" />
+        finding ? (
+          <Details finding={finding} reload={load.reload} />
+        ) : (
+          <NotFound what="finding" above={allFindings} />
+        )
       }
     </Loaded>
   );

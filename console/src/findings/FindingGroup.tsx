@@ -1,10 +1,11 @@
-import { Group, Paper } from "@mantine/core";
+import { Group } from "@mantine/core";
 import { OneFindingGroupDocument } from "../api/generated";
 import { usePages } from "../api/usePages";
 import { count } from "../format";
 import { Empty } from "../parts/Empty";
 import { EntityLink, PageLink } from "../parts/Links";
 import { Loaded } from "../parts/Loaded";
+import { NotFound } from "../parts/NotFound";
 import { Page } from "../parts/Page";
 import { Pager } from "../parts/Pager";
 import { Panel } from "../parts/Panel";
@@ -24,18 +25,6 @@ export const allFindings = (
   </PageLink>
 );
 
-export function NotFound({ what }: { what: string }) {
-  return (
-    <Page title="Not found" above={allFindings}>
-      <Paper>
-        <Empty title={`There is no such ${what}`}>
-          The address may be wrong, or it may be hidden from you.
-        </Empty>
-      </Paper>
-    </Page>
-  );
-}
-
 export function FindingGroup({ id, filters }: { id: string; filters: Filters }) {
   const filter = { ...STATUSES[filters.status].filter, groupId: id, withoutRepeats: true };
   const load = usePages(OneFindingGroupDocument, { id, filter });
@@ -43,7 +32,8 @@ export function FindingGroup({ id, filters }: { id: string; filters: Filters }) 
   return (
     <Loaded load={load}>
       {({ node: group, findings: { nodes, totalCount, pageInfo } }) => {
-        if (group?.__typename !== "FindingGroup") return <NotFound what="group of findings" />;
+        if (group?.__typename !== "FindingGroup")
+          return <NotFound what="group of findings" above={allFindings} />;
         const isActive = group.entityCount > 0;
         const subtitle = (
           <Group gap="sm">

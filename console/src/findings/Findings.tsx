@@ -1,7 +1,8 @@
 import { Paper, Text } from "@mantine/core";
+import type { ReactNode } from "react";
 import * as api from "../api/generated";
-import { useLoad } from "../api/useLoad";
-import { usePages } from "../api/usePages";
+import { type Load, useLoad } from "../api/useLoad";
+import { type Turning, usePages } from "../api/usePages";
 import { count, number } from "../format";
 import { Empty } from "../parts/Empty";
 import { Loaded } from "../parts/Loaded";
@@ -66,32 +67,44 @@ const narrowing = ({ rule, severity }: Filters) => ({
   minSeverity: severity,
 });
 
-const total = (value?: number) =>
-  value ? (
+type ListingProps<T> = {
+  title: string;
+  load: Load<unknown> & { turning: Turning };
+  list?: { nodes: T[]; totalCount: number; pageInfo: api.PagingFragment };
+  filters: Filters;
+  children: (item: T) => ReactNode;
+};
+
+function Listing<T>({ title, load, list, filters, children }: ListingProps<T>) {
+  const total = !!list?.totalCount && (
     <Text size="xs" c="dimmed" role="status">
-      {number(value)} in all
+      {number(list.totalCount)} in all
     </Text>
-  ) : null;
+  );
+  return (
+    <Panel title={title} aside={total}>
+      <Loaded load={load}>
+        {() =>
+          list && (
+            <>
+              <div className="rows">{list.nodes.map(children)}</div>
+              {!list.nodes.length && <NoFindings filters={filters} />}
+              <Pager turning={load.turning} pageInfo={list.pageInfo} />
+            </>
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}
 
 function Groups({ filters }: { filters: Filters }) {
   const filter = { ...narrowing(filters), includePlatformManaged: filters.withPlatform };
   const load = usePages(api.RankedGroupsDocument, { filter, orderBy: filters.orderBy });
   return (
-    <Panel title="Root causes" aside={total(load.data?.findingGroups.totalCount)}>
-      <Loaded load={load}>
-        {({ findingGroups: { nodes, pageInfo } }) => (
-          <>
-            <div className="rows">
-              {nodes.map((group) => (
-                <GroupRow key={group.id} group={group} />
-              ))}
-            </div>
-            {!nodes.length && <NoFindings filters={filters} />}
-            <Pager turning={load.turning} pageInfo={pageInfo} />
-          </>
-        )}
-      </Loaded>
-    </Panel>
+    <Listing title="Root causes" load={load} list={load.data?.findingGroups} filters={filters}>
+      {(group) => <GroupRow key={group.id} group={group} />}
+    </Listing>
   );
 }
 
@@ -102,20 +115,8 @@ function Settled({ filters }: { filters: Filters }) {
   const filter = { ...status.filter, ...narrowing(filters), platformManaged, withoutRepeats: true };
   const load = usePages(api.RankedFindingsDocument, { filter, orderBy: filters.orderBy });
   return (
-    <Panel title={status.label} aside={total(load.data?.findings.totalCount)}>
-      <Loaded load={load}>
-        {({ findings: { nodes, pageInfo } }) => (
-          <>
-            <div className="rows">
-              {nodes.map((finding) => (
-                <FindingRow key={finding.id} finding={finding} />
-              ))}
-            </div>
-            {!nodes.length && <NoFindings filters={filters} />}
-            <Pager turning={load.turning} pageInfo={pageInfo} />
-          </>
-        )}
-      </Loaded>
-    </Panel>
+    <Listing title={status.label} load={load} list={load.data?.findings} filters={filters}>
+      {(finding) => <FindingRow key={finding.id} finding={finding} />}
+    </Listing>
   );
 }

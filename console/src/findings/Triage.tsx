@@ -1,8 +1,9 @@
-import { Button, Group, Menu, Modal, Stack, Text, Textarea, TextInput } from "@mantine/core";
+import { Button, Menu, Text, Textarea, TextInput } from "@mantine/core";
 import { ChevronDown } from "lucide-react";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import * as api from "../api/generated";
 import { confirm, useChange } from "../api/useChange";
+import { Dialog } from "../parts/Dialog";
 import { useWorkspace } from "../shell/workspace";
 
 type Props = {
@@ -42,12 +43,8 @@ export function Triage({ id, triage, isProposed, onDone }: Props) {
           )}
         </Menu.Dropdown>
       </Menu>
-      <Modal opened={dialog === "accept"} onClose={close} title="Propose accepting the risk">
-        <Acceptance {...form} />
-      </Modal>
-      <Modal opened={dialog === "false"} onClose={close} title="Mark as a false positive">
-        <FalsePositive {...form} />
-      </Modal>
+      {dialog === "accept" && <Acceptance {...form} />}
+      {dialog === "false" && <FalsePositive {...form} />}
     </>
   );
 }
@@ -65,7 +62,7 @@ function Acceptance({ id, ...props }: FormProps) {
     return result;
   }
   return (
-    <Reasoned {...props} {...state} send={send} verb="Propose">
+    <Reasoned {...props} {...state} send={send} title="Propose accepting the risk" verb="Propose">
       <Text size="sm">
         Once it is approved, this counts in no ranking until the date, or until it becomes worse.
       </Text>
@@ -86,13 +83,14 @@ function FalsePositive({ id, ...props }: FormProps) {
   const { run, ...state } = useChange(api.TriageFindingDocument, { inline: true });
   const send = (comment: string) => run({ id, to: "FALSE_POSITIVE", comment });
   return (
-    <Reasoned {...props} {...state} send={send} verb="Mark">
+    <Reasoned {...props} {...state} send={send} title="Mark as a false positive" verb="Mark">
       <Text size="sm">It will count in no ranking, unless it becomes worse.</Text>
     </Reasoned>
   );
 }
 
 type ReasonedProps = Omit<FormProps, "id"> & {
+  title: string;
   verb: string;
   send: (reason: string) => Promise<unknown>;
   running: boolean;
@@ -100,16 +98,15 @@ type ReasonedProps = Omit<FormProps, "id"> & {
   children: ReactNode;
 };
 
-function Reasoned({ verb, send, running, problem, onClose, onDone, children }: ReasonedProps) {
+function Reasoned({ send, onClose, onDone, children, ...dialog }: ReasonedProps) {
   const [reason, setReason] = useState("");
-  async function submit(event: FormEvent) {
-    event.preventDefault();
+  async function submit() {
     if (!(await send(reason))) return;
     onClose();
     onDone();
   }
   return (
-    <Stack component="form" onSubmit={submit} gap="sm">
+    <Dialog {...dialog} onConfirm={submit} onClose={onClose}>
       {children}
       <Textarea
         label="Reason"
@@ -120,19 +117,6 @@ function Reasoned({ verb, send, running, problem, onClose, onDone, children }: R
         value={reason}
         onChange={(event) => setReason(event.target.value)}
       />
-      {problem && (
-        <Text size="sm" c="var(--mantine-color-error)" role="alert">
-          {problem}
-        </Text>
-      )}
-      <Group justify="flex-end" gap="xs">
-        <Button variant="default" onClick={onClose}>
-          Cancel
-        </Button>
-        <Button type="submit" loading={running}>
-          {verb}
-        </Button>
-      </Group>
-    </Stack>
+    </Dialog>
   );
 }

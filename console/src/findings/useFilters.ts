@@ -1,5 +1,5 @@
-import { useSearchParams } from "react-router";
 import type { FindingFilter, Severity } from "../api/generated";
+import { useAddress } from "../parts/useAddress";
 
 export const STATUSES = {
   active: { label: "Active", filter: { status: "ACTIVE", triage: ["OPEN", "ACKNOWLEDGED"] } },
@@ -14,7 +14,7 @@ export type Filters = ReturnType<typeof useFilters>;
 
 /** What the address asks for. A value that it does not know counts as none. */
 export function useFilters() {
-  const [params, setParams] = useSearchParams();
+  const [params, set] = useAddress();
   const statuses = Object.keys(STATUSES) as (keyof typeof STATUSES)[];
   return {
     group: params.get("group"),
@@ -23,11 +23,6 @@ export function useFilters() {
     rule: params.get("rule") || undefined,
     orderBy: params.get("order") === "EXPOSURE" ? ("EXPOSURE" as const) : ("RANK" as const),
     withPlatform: params.has("platform"),
-    set(name: "status" | "severity" | "rule" | "order" | "platform", value: string) {
-      const next = new URLSearchParams(params);
-      if (value) next.set(name, value);
-      else next.delete(name);
-      setParams(next, { replace: true });
-    },
+    set,
   };
 }

@@ -5,8 +5,8 @@ import * as api from "../api/generated";
 import { useLoad } from "../api/useLoad";
 import { useFeed } from "../api/useStream";
 import { Ago } from "../parts/Ago";
-import { Empty } from "../parts/Empty";
 import { Loaded } from "../parts/Loaded";
+import { NoSuch } from "../parts/NotFound";
 import { Decision } from "./Decision";
 import { isOpen, KINDS } from "./kinds";
 import { Outcome } from "./Outcome";
@@ -25,9 +25,7 @@ export function Detail({ id, feedCursor, onSettled }: Props) {
         node && "revision" in node ? (
           <Item item={node} reload={load.reload} onSettled={onSettled} />
         ) : (
-          <Paper>
-            <Empty title="There is no such item">It may be hidden from you.</Empty>
-          </Paper>
+          <NoSuch what="item" />
         )
       }
     </Loaded>

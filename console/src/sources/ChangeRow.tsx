@@ -2,7 +2,8 @@ import { Badge, Group, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import type { Change } from "../api/generated";
 import { count, label } from "../format";
-import { CHANGE_COLOURS, spelt } from "./wording";
+import { spelt } from "../values";
+import { CHANGE_COLOURS } from "./wording";
 
 export type FieldChange = { field: string; before: unknown; after: unknown };
 type Props = { change: Change; type: string; fields: FieldChange[]; children: ReactNode };

@@ -4,9 +4,9 @@ import { sentence } from "../api/errors";
 import { SyncReportDocument, type SyncReportQuery } from "../api/generated";
 import { useLoad } from "../api/useLoad";
 import { time } from "../format";
-import { Empty } from "../parts/Empty";
 import { PageLink } from "../parts/Links";
 import { Loaded } from "../parts/Loaded";
+import { NotFound } from "../parts/NotFound";
 import { Page } from "../parts/Page";
 import { paths } from "../paths";
 import { useWorkspace } from "../shell/workspace";
@@ -36,11 +36,7 @@ export default function Sync() {
 function OneSync({ id }: { id: string }) {
   const load = useLoad(SyncReportDocument, { id });
   if (load.data?.sync) return <Report sync={load.data.sync} reload={load.reload} />;
-  return (
-    <Page title="Sync" above={back}>
-      <Loaded load={load}>{() => <Empty title="There is no such sync" />}</Loaded>
-    </Page>
-  );
+  return <Loaded load={load}>{() => <NotFound what="sync" above={back} />}</Loaded>;
 }
 
 type Props = { sync: NonNullable<SyncReportQuery["sync"]>; reload: () => void };

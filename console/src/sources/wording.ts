@@ -1,6 +1,6 @@
 /** What syncs are and did, in words. A dry run is told in the same ones. */
 import type { Change, SyncCountsFragment, SyncRowFragment } from "../api/generated";
-import { label, money, number } from "../format";
+import { label, number } from "../format";
 
 export type Counts = Omit<SyncCountsFragment, "__typename">;
 
@@ -36,24 +36,6 @@ export const CHANGE_COLOURS: Record<Change, string> = {
   UNMERGED: "blue",
   REMOVED: "red",
 };
-
-/** A field's value, whatever its kind. */
-export function spelt(value: unknown): string {
-  if (value === null || value === undefined || value === "") return "empty";
-  if (typeof value === "boolean") return value ? "yes" : "no";
-  if (typeof value !== "object") return String(value);
-  if (Array.isArray(value)) return value.map(spelt).join(", ");
-  if ("amount" in value && "currency" in value) {
-    // A cell may name no currency, and another system's property may hold anything.
-    const [amount, currency] = [String(value.amount), String(value.currency ?? "")];
-    return /^[A-Z]{3}$/.test(currency)
-      ? money({ amount, currency })
-      : `${amount} ${currency}`.trim();
-  }
-  return Object.entries(value)
-    .map(([key, inner]) => `${key}: ${spelt(inner)}`)
-    .join(", ");
-}
 
 type Row = { file: string | null; line: number | null; sourceId: string | null };
 

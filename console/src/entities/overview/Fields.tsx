@@ -4,7 +4,8 @@ import type { ClaimedFragment, FieldShapeFragment } from "../../api/generated";
 import { label } from "../../format";
 import { Ago } from "../../parts/Ago";
 import { Panel } from "../../parts/Panel";
-import { has, referenceIn, Value, written } from "../Value";
+import { written } from "../../values";
+import { has, referenceIn, Value } from "../Value";
 import "./overview.css";
 import type { Overview, Sections } from "./useOverview";
 

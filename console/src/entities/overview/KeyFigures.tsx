@@ -1,5 +1,6 @@
 import { Paper, SimpleGrid, Text } from "@mantine/core";
-import { has, isFigure, Value } from "../Value";
+import { isFigure } from "../../values";
+import { has, Value } from "../Value";
 import type { Sections } from "./useOverview";
 
 const MOST = 4;

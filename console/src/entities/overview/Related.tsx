@@ -1,5 +1,4 @@
 import { Tabs, Text } from "@mantine/core";
-import { useSearchParams } from "react-router";
 import { RecordPageDocument, type TypeShapeFragment } from "../../api/generated";
 import { usePages } from "../../api/usePages";
 import { number } from "../../format";
@@ -7,13 +6,14 @@ import { PageLink } from "../../parts/Links";
 import { Loaded } from "../../parts/Loaded";
 import { Pager } from "../../parts/Pager";
 import { Panel } from "../../parts/Panel";
+import { useAddress } from "../../parts/useAddress";
 import { columnsFor, RecordTable } from "../RecordTable";
 import { type Sections, useListPath } from "./useOverview";
 
 const MOST_COLUMNS = 3;
 
 export function Related({ overview: { entity, relatedCounts }, asOf }: Sections) {
-  const [params, setParams] = useSearchParams();
+  const [params, set] = useAddress();
   const listPath = useListPath();
   const counts = relatedCounts.toSorted((one, other) => other.count - one.count);
   const chosen = counts.find(({ definition }) => definition.name === params.get("related"));
@@ -25,8 +25,7 @@ export function Related({ overview: { entity, relatedCounts }, asOf }: Sections)
       Filter and export
     </PageLink>
   );
-  const choose = (related: string | null) =>
-    related && setParams({ ...Object.fromEntries(params), related }, { replace: true });
+  const choose = (related: string | null) => related && set("related", related);
   return (
     <Panel title="Related" aside={aside}>
       <Tabs value={type.name} onChange={choose}>

@@ -11,7 +11,7 @@ import { Loaded } from "../../parts/Loaded";
 import { Pager } from "../../parts/Pager";
 import { Panel } from "../../parts/Panel";
 import { paths } from "../../paths";
-import { written } from "../Value";
+import { written } from "../../values";
 import { useAsOf } from "./AsOf";
 import type { Sections } from "./useOverview";
 

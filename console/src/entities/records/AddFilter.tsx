@@ -4,7 +4,7 @@ import { ListFilter } from "lucide-react";
 import { useState } from "react";
 import * as api from "../../api/generated";
 import { useLoad } from "../../api/useLoad";
-import { isFigure, isMoment } from "../Value";
+import { isFigure, isMoment } from "../../values";
 import { waysFor } from "./narrowing";
 
 type Adding = { onAdd: (key: string, value: string) => void };

@@ -1,16 +1,17 @@
 /** A list's filters and order, kept in the address: `?text=ash&arr.atLeast=500&sort=-arr`. */
-import { useSearchParams } from "react-router";
-import type { FieldShapeFragment, TypeShapeFragment } from "../../api/generated";
-import type { Order } from "../RecordTable";
-import { isFigure, isMoment, written } from "../Value";
 
-export type Test = "contains" | "equals" | "atLeast" | "atMost" | "withinDays" | "isEmpty";
+import type { FieldShapeFragment, TypeShapeFragment } from "../../api/generated";
+import { useAddress } from "../../parts/useAddress";
+import { isFigure, isMoment, written } from "../../values";
+import type { Order } from "../RecordTable";
+
+type Test = "contains" | "equals" | "atLeast" | "atMost" | "withinDays" | "isEmpty";
 export type Filter = { key: string; field: FieldShapeFragment; test: Test; value: string };
 
 const TESTS: Test[] = ["contains", "equals", "atLeast", "atMost", "withinDays", "isEmpty"];
 
 export function useNarrowing(type: TypeShapeFragment) {
-  const [params, setParams] = useSearchParams();
+  const [params, set] = useAddress();
   const text = params.get("text") ?? "";
   const relatedTo = params.get("relatedTo");
   const filters = type.fields.flatMap((field) =>
@@ -22,14 +23,6 @@ export function useNarrowing(type: TypeShapeFragment) {
   );
   const sort = params.get("sort") ?? "name";
   const order: Order = { field: sort.replace(/^-/, ""), descending: sort.startsWith("-") };
-
-  function set(key: string, value?: string) {
-    // `params` lags until the next render, so a quick second change would undo the first.
-    const next = new URLSearchParams(location.hash.split("?")[1]);
-    if (value) next.set(key, value);
-    else next.delete(key);
-    setParams(next, { replace: true });
-  }
 
   return {
     text,
@@ -56,7 +49,7 @@ function condition({ field: { name: field }, test, value }: Filter) {
 }
 
 /** One way to filter. Those with a `value` need nothing typed. */
-export type Way = { test: Test; words: string; value?: string };
+type Way = { test: Test; words: string; value?: string };
 
 export function waysFor({ kind, choices, refersTo }: FieldShapeFragment): Way[] {
   const emptiness: Way[] = [

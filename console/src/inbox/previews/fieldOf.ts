@@ -1,6 +1,6 @@
 import type { WithFieldsFragment } from "../../api/generated";
-import { written } from "../../entities/Value";
 import { label } from "../../format";
+import { written } from "../../values";
 
 /** What one of an entity's fields is called, and how a value of it reads. */
 export function fieldOf(entity: WithFieldsFragment | null, name: string) {

@@ -5,10 +5,10 @@ import { sentence } from "../../api/errors";
 import * as api from "../../api/generated";
 import { useChange } from "../../api/useChange";
 import { label, time } from "../../format";
+import { Dialog } from "../../parts/Dialog";
 import { PageLink } from "../../parts/Links";
 import { paths } from "../../paths";
 import { useWorkspace } from "../../shell/workspace";
-import { Confirm } from "../Confirm";
 import { useWatch } from "../syncs/progress";
 
 type Props = { connector: api.ConnectorRowFragment; onReconnect: () => void; onGone: () => void };
@@ -84,7 +84,9 @@ function Manage({ connector: { id, vendor, status }, onReconnect, onGone }: Prop
         </Menu.Dropdown>
       </Menu>
       {isAsking && (
-        <Confirm
+        <Dialog
+          destroys
+          focus="cancel"
           title={`Disconnect ${id}?`}
           verb="Disconnect"
           running={disconnect.running}
@@ -93,7 +95,7 @@ function Manage({ connector: { id, vendor, status }, onReconnect, onGone }: Prop
         >
           Spine forgets its secrets, and keeps its records.
           {vendor.tokenHelp && ` Revoke the token at ${vendor.label} too.`}
-        </Confirm>
+        </Dialog>
       )}
     </>
   );

@@ -1,5 +1,5 @@
 import { Stack, Text } from "@mantine/core";
-import { spelt } from "../wording";
+import { spelt } from "../../values";
 import { ColumnRow, FieldSelect, NotationSelect, TypeSelect } from "./controls";
 import type { Example, Table } from "./routes";
 import type { Draft } from "./useDraft";

@@ -1,10 +1,11 @@
-import { Alert, Button, Group, Modal, SimpleGrid, Stack, Text, Textarea } from "@mantine/core";
+import { SimpleGrid, Text, Textarea } from "@mantine/core";
 import { useState, useTransition } from "react";
 import { useNavigate } from "react-router";
 import { useClient } from "urql";
 import { sentence } from "../../api/errors";
 import { type HeldRowFragment, ReplayRowDocument, SyncReportDocument } from "../../api/generated";
 import { confirm, useChange } from "../../api/useChange";
+import { Dialog } from "../../parts/Dialog";
 import { paths } from "../../paths";
 import { useWorkspace } from "../../shell/workspace";
 import { whenEnded } from "../syncs/progress";
@@ -44,35 +45,32 @@ export function FixRow({ row, onClose }: { row: HeldRowFragment; onClose: () => 
   }
 
   return (
-    <Modal opened size="lg" title={`Fix ${placeOf(row)}`} onClose={onClose}>
-      <Stack>
-        <Text size="sm">
-          {sentence(row.message)} {row.advice}
-        </Text>
-        <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="xs">
-          {Object.entries(row.values as object).map(([column, value]) => (
-            <Textarea
-              key={column}
-              label={column || "No header"}
-              autosize
-              maxRows={4}
-              defaultValue={asText(value)}
-              onChange={({ target }) =>
-                setCorrections({ ...corrections, [column]: asBefore(target.value, value) })
-              }
-            />
-          ))}
-        </SimpleGrid>
-        {problem && <Alert color="red">{problem}</Alert>}
-        <Group justify="flex-end" gap="xs">
-          <Button variant="default" onClick={onClose}>
-            Cancel
-          </Button>
-          <Button loading={isReplaying} onClick={() => start(replay)}>
-            Replay
-          </Button>
-        </Group>
-      </Stack>
-    </Modal>
+    <Dialog
+      size="lg"
+      title={`Fix ${placeOf(row)}`}
+      verb="Replay"
+      running={isReplaying}
+      problem={problem}
+      onConfirm={() => start(replay)}
+      onClose={onClose}
+    >
+      <Text size="sm">
+        {sentence(row.message)} {row.advice}
+      </Text>
+      <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="xs">
+        {Object.entries(row.values as object).map(([column, value]) => (
+          <Textarea
+            key={column}
+            label={column || "No header"}
+            autosize
+            maxRows={4}
+            defaultValue={asText(value)}
+            onChange={({ target }) =>
+              setCorrections({ ...corrections, [column]: asBefore(target.value, value) })
+            }
+          />
+        ))}
+      </SimpleGrid>
+    </Dialog>
   );
 }

@@ -14,8 +14,9 @@ import { Loaded } from "../../parts/Loaded";
 import { Pager } from "../../parts/Pager";
 import { Panel } from "../../parts/Panel";
 import { useWorkspace } from "../../shell/workspace";
+import { spelt } from "../../values";
 import { useReloadOn } from "../useReloadOn";
-import { placeOf, spelt } from "../wording";
+import { placeOf } from "../wording";
 import { FixRow } from "./FixRow";
 
 /** The rows that still need someone: one sync's, or all. It is left out if there are none. */

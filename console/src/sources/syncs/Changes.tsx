@@ -1,5 +1,4 @@
 import { NativeSelect } from "@mantine/core";
-import { useSearchParams } from "react-router";
 import { SyncChangesDocument } from "../../api/generated";
 import { usePages } from "../../api/usePages";
 import { label, number } from "../../format";
@@ -8,13 +7,14 @@ import { EntityLink } from "../../parts/Links";
 import { Loaded } from "../../parts/Loaded";
 import { Pager } from "../../parts/Pager";
 import { Panel } from "../../parts/Panel";
+import { useAddress } from "../../parts/useAddress";
 import { ChangeRow } from "../ChangeRow";
 
 const KINDS = ["CREATED", "UPDATED", "RESTORED", "REMOVED"] as const;
 
 export function Changes({ syncId }: { syncId: string }) {
-  const [address, setAddress] = useSearchParams();
-  const change = KINDS.find((kind) => kind === address.get("change"));
+  const [params, set] = useAddress();
+  const change = KINDS.find((kind) => kind === params.get("change"));
   const load = usePages(SyncChangesDocument, { id: syncId, change });
   const total = load.data?.sync?.changes.totalCount;
   const filter = (
@@ -26,9 +26,7 @@ export function Changes({ syncId }: { syncId: string }) {
         { value: "", label: "Every change" },
         ...KINDS.map((value) => ({ value, label: label(value) })),
       ]}
-      onChange={({ target: { value } }) =>
-        setAddress(value ? { change: value } : {}, { replace: true })
-      }
+      onChange={({ target: { value } }) => set("change", value)}
     />
   );
   return (

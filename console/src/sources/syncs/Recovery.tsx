@@ -7,7 +7,7 @@ import {
   type SyncRowFragment,
 } from "../../api/generated";
 import { useChange } from "../../api/useChange";
-import { Confirm } from "../Confirm";
+import { Dialog } from "../../parts/Dialog";
 import { useWatch } from "./progress";
 
 export function RollBack({ sync }: { sync: SyncRowFragment }) {
@@ -25,7 +25,9 @@ export function RollBack({ sync }: { sync: SyncRowFragment }) {
         Roll back
       </Button>
       {isAsking && (
-        <Confirm
+        <Dialog
+          destroys
+          focus="cancel"
           title="Roll back this sync?"
           verb="Roll back"
           running={running}
@@ -35,7 +37,7 @@ export function RollBack({ sync }: { sync: SyncRowFragment }) {
           What it created is removed, what it updated is put back, and what it removed is restored.
           Whatever has changed since is left alone. A rollback can itself be rolled back.
           {sync.load && " Pause the connector first, or its next sync brings the same again."}
-        </Confirm>
+        </Dialog>
       )}
     </>
   );
