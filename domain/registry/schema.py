@@ -59,7 +59,8 @@ class Schema:
             return None
         return (
             f"this tenant does not keep the type {entity_type.name!r}: an admin can turn it on by"
-            f" adding {entity_type.domain} to its domains, with `configureTenant`"
+            f" adding {entity_type.domain} to its domains, with `configureTenant`, or by changing"
+            " the answers in the workspace's setup"
         )
 
     def types_of(self, domain: Domain) -> list[EntityType]:

@@ -54,6 +54,10 @@ async def test_a_founder_is_onboarded_and_two_tabs_share_the_session(visitor, mo
     await button(page, "Continue").click()
     await expect(page.get_by_role("link", name="Add a source")).to_be_visible()
 
+    await button(other, "Account").click()
+    await other.get_by_role("menuitem", name="Set up the workspace").click()
+    await expect(other.get_by_role("heading", name="Set up your workspace")).to_be_visible()
+
     await sign_out(other)
     await page.get_by_label("Email").fill(email)
     await page.get_by_role("textbox", name="Password").fill(PASSWORD)

@@ -98,6 +98,7 @@ async def test_an_accepted_risk_leaves_its_group_once_a_second_person_approves(v
     await page.goto(f"{visitor.url}/#/findings?group={finding['group']['id']}")
     await expect(page.get_by_text("Nothing in it is active.")).to_be_visible()
     await page.get_by_label("Status").select_option("Risk accepted")
+    await expect(page.get_by_role("button", name="Triage all")).to_be_visible()  # to reopen them
     await page.get_by_role("link", name=f"{MARKUP} has no recorded owner").click()
     history = page.get_by_role("region", name="History")
     await expect(history).to_contain_text(f"as robin proposed{MARKUP}")

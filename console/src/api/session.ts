@@ -5,6 +5,7 @@ import { useSyncExternalStore } from "react";
 import type { TypedDocumentNode } from "urql";
 import { Refusal, refusalIn } from "./errors";
 import { EndSessionDocument, RenewSessionDocument } from "./generated";
+import { complain } from "./useChange";
 
 /** A session, or a bare token, which cannot be renewed. */
 type Credential = { accessToken: string; refreshToken?: string; expiresAt?: string };
@@ -78,6 +79,7 @@ export const authorization = (refused?: string) =>
     const isEnding = Date.parse(stored?.expiresAt ?? "") < Date.now() + RENEW_EARLY_MS;
     if (stored && (isEnding || header() === refused)) {
       stored = await keep(await renewed(stored), stored.identity);
+      if (!stored) complain(new Refusal("That link or sign-in has expired, or is not valid"));
     }
     return header();
   });

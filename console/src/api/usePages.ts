@@ -1,8 +1,13 @@
-import { useState } from "react";
+import { getOperationAST } from "graphql";
+import { useEffect, useState } from "react";
+import { useLocation } from "react-router";
 import type { AnyVariables, TypedDocumentNode } from "urql";
 import { useLoad } from "./useLoad";
 
 export type Turning = { page: number; back: () => void; forward: (cursor: string) => void };
+
+/** Where each list was left at each step of the history, for the browser's back button. */
+const left = new Map<string, { key: string; cursors: string[] }>();
 
 /** One page of a connection, for `Pager`. Other variables start again from the first page. */
 export function usePages<T, V extends AnyVariables & { after?: string | null }>(
@@ -10,7 +15,9 @@ export function usePages<T, V extends AnyVariables & { after?: string | null }>(
   variables: NoInfer<V>,
 ) {
   const key = JSON.stringify(variables);
-  const [trail, setTrail] = useState({ key, cursors: [] as string[] });
+  const place = `${useLocation().key} ${getOperationAST(query)?.name?.value}`;
+  const [trail, setTrail] = useState(left.get(place) ?? { key, cursors: [] });
+  useEffect(() => void left.set(place, trail), [place, trail]);
   const cursors = trail.key === key ? trail.cursors : [];
   const turning: Turning = {
     page: cursors.length,

@@ -35,6 +35,7 @@ export function FindingGroup({ id, filters }: { id: string; filters: Filters }) 
         if (group?.__typename !== "FindingGroup")
           return <NotFound what="group of findings" above={allFindings} />;
         const isActive = group.entityCount > 0;
+        const canTriage = isActive || nodes.some((one) => one.status === "ACTIVE");
         const subtitle = (
           <Group gap="sm">
             {isActive ? <SeverityBadge severity={group.severity} /> : "Nothing in it is active."}
@@ -49,7 +50,7 @@ export function FindingGroup({ id, filters }: { id: string; filters: Filters }) 
         );
         const actions = (
           <>
-            {isActive && <Triage id={id} onDone={load.reload} />}
+            {canTriage && <Triage id={id} onDone={load.reload} />}
             <DownloadEvidence id={id} />
           </>
         );

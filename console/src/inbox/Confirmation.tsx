@@ -1,5 +1,5 @@
 import { Text } from "@mantine/core";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Dialog } from "../parts/Dialog";
 import type { Offer } from "./kinds";
 
@@ -14,11 +14,6 @@ type Props = {
 
 /** No decision can be taken back, so each has this second step. Enter confirms it. */
 export function Confirmation({ offer, subject, running, onConfirm, onClose, children }: Props) {
-  const [opener] = useState(document.activeElement);
-  function cancel() {
-    onClose();
-    if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
-  }
   return (
     <Dialog
       title={`${offer.verb}?`}
@@ -27,7 +22,7 @@ export function Confirmation({ offer, subject, running, onConfirm, onClose, chil
       focus="confirm"
       running={running}
       onConfirm={onConfirm}
-      onClose={cancel}
+      onClose={onClose}
     >
       <Text size="sm" fw={500}>
         {subject}

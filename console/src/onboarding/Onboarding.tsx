@@ -10,6 +10,7 @@ import {
 import { useChange } from "../api/useChange";
 import { useLoad } from "../api/useLoad";
 import { Loaded } from "../parts/Loaded";
+import { NotFound } from "../parts/NotFound";
 import { Page } from "../parts/Page";
 import { paths } from "../paths";
 import { useWorkspace } from "../shell/workspace";
@@ -25,6 +26,10 @@ const STEPS = [
 ] satisfies { step: OnboardingStep; title: string; Question: unknown }[];
 
 export default function Onboarding() {
+  return useWorkspace().can("OPERATE") ? <Setup /> : <NotFound what="page" />;
+}
+
+function Setup() {
   const load = useLoad(SetupDocument, {});
   const skip = useChange(SkipSetupDocument);
   const { reload } = useWorkspace();

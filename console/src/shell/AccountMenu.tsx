@@ -8,7 +8,8 @@ import { paths } from "../paths";
 import { useWorkspace } from "./workspace";
 
 export function AccountMenu() {
-  const { member, role, tenant, memberships } = useWorkspace().viewer;
+  const { viewer, can } = useWorkspace();
+  const { member, role, tenant, memberships } = viewer;
   const navigate = useNavigate();
   const others = memberships.filter((one) => one.tenantId !== tenant.id && !one.suspended);
   function leaveBy(way: () => Promise<void>) {
@@ -33,6 +34,9 @@ export function AccountMenu() {
             Switch to {name}
           </Menu.Item>
         ))}
+        {can("OPERATE") && (
+          <Menu.Item onClick={() => navigate(paths.onboarding)}>Set up the workspace</Menu.Item>
+        )}
         <Menu.Item component="a" href="graphql" target="_blank">
           Open GraphiQL
         </Menu.Item>

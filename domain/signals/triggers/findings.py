@@ -14,8 +14,7 @@ def finding_opened(group: Group, limits: Limits, now: datetime) -> Draft | None:
     return Draft(
         severity,
         group.title,
-        f"The rule {group.type} has active findings with this cause, and the worst is"
-        f" {severity.name.lower()}.",
+        f"The worst of the active findings with this cause is {severity.name.lower()}.",
         {"finding_group_id": group.id, "finding_type": group.type},
     )
 

@@ -9,7 +9,8 @@ export function useAsOf() {
   const [params, setParams] = useSearchParams();
   const given = params.get("asOf") ?? "";
   const setAsOf = (asOf?: string) => setParams(asOf ? { asOf } : {});
-  return [Date.parse(given) ? given : undefined, setAsOf] as const;
+  const isTime = /^\d{4}-\d\d-\d\d/.test(given) && Date.parse(given);
+  return [isTime ? given : undefined, setAsOf] as const;
 }
 
 const EARLIEST = "2000-01-01";
