@@ -109,11 +109,12 @@ def ids_in(value, types=WITH_IDS):
 
 @contextmanager
 def count_statements():
-    """Those that the API sends meanwhile."""
+    """Those that the API sends meanwhile, but for openings, which a repeated read does without."""
     statements = []
 
     def record(connection, cursor, statement, *_):
-        if "_api_" in connection.engine.url.username:
+        is_opening = statement.startswith("SELECT set_config(")
+        if "_api_" in connection.engine.url.username and not is_opening:
             statements.append(statement)
 
     async def fetch_and_record(engine, sql, values, fetch=reads.fetch):

@@ -49,7 +49,8 @@ def _selection(name, field, fragments):
         return name
     if "id" in type_.fields:
         return f"{name} {{ id }}"
-    inner = " ".join(_selection(*one, fragments) for one in type_.fields.items())
+    figures = (one for one in type_.fields.items() if one[0] != "definition")
+    inner = " ".join(_selection(*one, fragments) for one in figures)
     fragments[type_] = f" fragment {type_} on {type_} {{ {inner} }}"
     return f"{name} {{ ...{type_} }}"
 

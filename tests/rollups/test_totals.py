@@ -5,8 +5,8 @@ from decimal import Decimal
 from functools import partial
 
 import pytest
-from sqlalchemy import Engine, event
 
+from tests.harness.everything import count_statements
 from tests.harness.graphs import automation, graph
 from tests.harness.workspace import Workspace
 from tests.rollups.company import COLUMNS, TODAY, file_of
@@ -308,15 +308,10 @@ async def test_another_tenant_counts_nothing_in_as_many_statements(company, glob
     await globex.import_csv("note", "id,name", "n,Hello")
     statements = []
 
-    def record(connection, cursor, statement, *_):
-        if "_api_" in connection.engine.url.username:
-            statements[-1].append(statement)
-
-    event.listen(Engine, "before_cursor_execute", record)
     for workspace in (company, globex):
-        statements.append([])
-        found = await read(workspace, "sales", "finance", "bizOps")
-    event.remove(Engine, "before_cursor_execute", record)
+        with count_statements() as sent:
+            found = await read(workspace, "sales", "finance", "bizOps")
+        statements.append(sent)
 
     assert set(found["bizOps.records"].values()) == {0}
     assert found["sales.deals"]["winRate"] is None
