@@ -104,7 +104,7 @@ class Settings(BaseSettings):
     payload_retention_days: Days = 90
     feed_retention_days: Days = 30
     log_retention_days: Days = 90
-    max_log_bytes: PositiveInt = 10 * 1024 * 1024
+    log_rotation_bytes: PositiveInt = 10 * 1024 * 1024
     api_connections: PositiveInt = 10
     worker_threads: PositiveInt = 3
     retry_backoff_seconds: NonNegativeFloat = 2

@@ -54,7 +54,7 @@ def serve(settings: Settings, port: int, demo: bool) -> None:
             with client_for(sign_in.url, tokens["demo"]) as client:
                 load_demo(client, say)
         _welcome(sign_in)
-        supervise([*deployment.children, worker, api], say, settings.max_log_bytes)
+        supervise([*deployment.children, worker, api], say, settings.log_rotation_bytes)
 
 
 def _free(port: int) -> int:

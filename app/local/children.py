@@ -143,7 +143,7 @@ def _on_parent_death(send: signal.Signals) -> Callable[[], object] | None:
 
 
 def supervise(
-    children: Sequence[Child], say: Callable[[str], None], max_log_bytes: int
+    children: Sequence[Child], say: Callable[[str], None], log_rotation_bytes: int
 ) -> NoReturn:
     """Block, restarting any child that ends, until one of them keeps ending."""
     restarts: defaultdict[Child, list[float]] = defaultdict(list)
@@ -151,7 +151,7 @@ def supervise(
         time.sleep(_POLL_SECONDS)
         for child in children:
             if child.log:
-                rotate_if_over(child.log, max_log_bytes)
+                rotate_if_over(child.log, log_rotation_bytes)
             if (code := child.exit_code) is None:
                 continue
             now = time.monotonic()
