@@ -22,8 +22,9 @@ run: install
 	@$(BIN)/python console/build.py || true
 	@exec $(BIN)/spine serve --demo
 
+# Three workers for two cores, since each also waits for its servers.
 test: install
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 3 --dist loadfile
 
 check: install
 	$(BIN)/ruff check .
@@ -35,7 +36,7 @@ check-code: install
 	$(BIN)/lint-imports --no-cache
 
 check-slow: install
-	$(BIN)/pytest -q -n 2 --dist loadfile -m slow
+	$(BIN)/pytest -q -n 3 --dist loadfile -m slow
 
 HAS_NODE := $(and $(shell command -v node),$(shell command -v npm))
 HAS_CHROMIUM := $(or $(CHROMIUM),$(shell command -v chromium || command -v chromium-browser || command -v google-chrome))
@@ -50,7 +51,7 @@ check-clients:
 endif
 
 clients/node_modules/.installed: clients/package.json clients/package-lock.json
-	cd clients && npm ci --no-audit --no-fund
+	cd clients && npm ci --no-audit --no-fund --prefer-offline
 	@touch $@
 
 ifneq ($(and $(HAS_NODE),$(HAS_CHROMIUM)),)

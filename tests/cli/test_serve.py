@@ -64,11 +64,17 @@ def test_the_wheel_serves_the_demo_outside_the_checkout(tmp_path):
     def run(*command):
         subprocess.run(command, check=True, capture_output=True)
 
-    run(sys.executable, "-m", "venv", tmp_path / "venv")
-    pip, program = tmp_path / "venv/bin/pip", tmp_path / "venv/bin/spine"
-    run(pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
+    venv, program = tmp_path / "venv", tmp_path / "venv/bin/spine"
+    if shutil.which("uv"):  # as `make install` does, whose downloads it then reuses
+        run("uv", "venv", "--python", sys.executable, venv)
+        run("uv", "build", "--wheel", "--python", venv, "--out-dir", tmp_path, ROOT)
+        install = ("uv", "pip", "install", "--python", venv)
+    else:
+        run(sys.executable, "-m", "venv", venv)
+        run(venv / "bin/pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
+        install = (venv / "bin/pip", "install", "--no-compile")
     [wheel] = tmp_path.glob("*.whl")
-    run(pip, "install", "--no-compile", "--constraint", ROOT / "constraints.txt", wheel)
+    run(*install, "--constraint", ROOT / "constraints.txt", wheel)
 
     with served(tmp_path / "home", "--demo", program=program) as (_, url):
         signals = demo(tmp_path / "home", "{ signals { totalCount } }", program=program)
