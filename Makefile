@@ -5,7 +5,7 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install run test check check-code check-slow check-alerts check-clients check-console
-.PHONY: screenshots format schema release-schema bench pins
+.PHONY: check-long screenshots format schema release-schema bench pins
 
 install: .venv/.installed
 
@@ -22,9 +22,8 @@ run: install
 	@$(BIN)/python console/build.py || true
 	@exec $(BIN)/spine serve --demo
 
-# Three workers for two cores, since each also waits for its servers.
 test: install
-	$(BIN)/pytest -q -n 3 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
 check: install
 	$(BIN)/ruff check .
@@ -36,7 +35,10 @@ check-code: install
 	$(BIN)/lint-imports --no-cache
 
 check-slow: install
-	$(BIN)/pytest -q -n 3 --dist loadfile -m slow
+	$(BIN)/pytest -q -n 2 --dist loadfile -m 'slow and not long'
+
+check-long: install
+	$(BIN)/pytest -q -n 2 --dist loadfile -m long
 
 HAS_NODE := $(and $(shell command -v node),$(shell command -v npm))
 HAS_CHROMIUM := $(or $(CHROMIUM),$(shell command -v chromium || command -v chromium-browser || command -v google-chrome))
@@ -51,7 +53,7 @@ check-clients:
 endif
 
 clients/node_modules/.installed: clients/package.json clients/package-lock.json
-	cd clients && npm ci --no-audit --no-fund --prefer-offline
+	cd clients && npm ci --no-audit --no-fund
 	@touch $@
 
 ifneq ($(and $(HAS_NODE),$(HAS_CHROMIUM)),)

@@ -14,7 +14,7 @@ WORKDIR /src
 COPY . .
 # The wheel's build hook finds this up to date, and so needs no Node.js.
 COPY --from=console /src/app/web/bundle app/web/bundle
-RUN python -m venv /opt/spine && /opt/spine/bin/pip install --no-cache-dir -c constraints.txt .
+RUN python -m venv /opt/spine && /opt/spine/bin/pip install --no-cache-dir -c constraints.txt ".[traces]"
 
 FROM python:3.11-slim-trixie
 # `spine backup` and `spine restore` need the programs of the server's major version.

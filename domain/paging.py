@@ -36,6 +36,7 @@ EACH_PARENT: ColumnElement[str] = literal_column("parents.id", Key)
 PARENTS = func.unnest(few("parent_ids")).table_valued("id").render_derived(name="parents")
 
 _LISTINGS_KEPT = 512
+_LONGEST_KEPT = 1_000  # characters of arguments
 _SHAPES_KEPT = 4  # of each: a count, a first page, a later one
 
 
@@ -136,9 +137,15 @@ class Listing(Generic[T]):
             raise _not_a_cursor() from error
 
 
-@lru_cache(_LISTINGS_KEPT)
-def kept(build: Callable[..., Listing[T]], *arguments: Hashable) -> Listing[T]:
+def kept(build: Callable[..., Listing[T]], visibility: Hashable, *asked: Hashable) -> Listing[T]:
     """A listing with the statements that it has built. It may depend only on its arguments."""
+    if len(repr(asked)) > _LONGEST_KEPT:  # or callers could fill the memory with their filters
+        return build(visibility, *asked)
+    return _kept(build, visibility, *asked)
+
+
+@lru_cache(_LISTINGS_KEPT)
+def _kept(build: Callable[..., Listing[T]], *arguments: Hashable) -> Listing[T]:
     return build(*arguments)
 
 

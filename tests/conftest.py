@@ -12,6 +12,7 @@ from tests.harness.stack import running_stack
 from tests.harness.workspace import Workspace
 from tests.vendors.fakes import running_vendors
 
+gc.set_threshold(100_000, 20, 100)  # as the `spine` command does
 gc.freeze()  # what was imported stays, so no collection need look at it again
 # By default it would draw each logged fault with its source and variables, which takes seconds.
 *steps, _ = structlog.get_config()["processors"]

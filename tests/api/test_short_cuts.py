@@ -8,6 +8,9 @@ from graphql import get_named_type, is_required_argument
 from sqlalchemy import Integer, bindparam, exists, func, select, text
 from sqlalchemy.exc import DBAPIError
 
+from domain.paging import kept
+from domain.store.lists import EntityFilter, list_entities
+from domain.tenancy.visibility import EVERYTHING
 from models import reads
 from models.database import NO_TENANT, Database, create_engine
 from models.reads import Read
@@ -116,6 +119,13 @@ async def test_a_kept_statement_follows_its_tenant_and_its_variables(acme, globe
     ]
     assert (await page(globex, first=1))["nodes"] == [{"sourceId": "g", "name": "Ginkgo"}]
     assert len(statements) == 2  # the member, and the page
+
+
+def test_a_listing_is_not_kept_for_a_long_filter():
+    short, long = (EntityFilter(source_ids=("id",) * count) for count in (2, 2_000))
+
+    assert kept(list_entities, EVERYTHING, short) is kept(list_entities, EVERYTHING, short)
+    assert kept(list_entities, EVERYTHING, long) is not kept(list_entities, EVERYTHING, long)
 
 
 async def test_a_read_leaves_its_connection_as_it_found_it(stack, acme, monkeypatch):

@@ -12,6 +12,8 @@ from models.connectors import connectors, loads
 from tests.harness.live import CONNECT, connect, connector, names, sync, wanted
 from tests.harness.stack import until
 
+pytestmark = pytest.mark.slow
+
 SYNCS = """syncs { nodes {
   id status lastError load { kind types { type records isDone } }
   metrics { recordsFetched entitiesCreated entitiesUpdated entitiesRemoved }
@@ -167,7 +169,6 @@ async def test_an_open_breaker_is_the_tenants_own(acme, globex, org):
     await acme.mutate("disconnect", id='"salesforce"')
 
 
-@pytest.mark.slow
 async def test_a_rolled_back_delta_is_fetched_again(acme, org):
     await connect(acme, org, types=["account"])
     await acme.sql(

@@ -57,6 +57,7 @@ def test_the_workload_leaves_something_of_every_kind(undisturbed):
     assert list(undisturbed["hitlFeed"].values()) == [["OPENED", "DECIDED", "APPLIED"]]
 
 
+@pytest.mark.long
 async def test_a_worker_is_killed_in_each_stage_that_reads(spine, undisturbed):
     with spine.workers:
         spine.start_worker()
@@ -93,6 +94,7 @@ async def test_a_worker_is_killed_in_each_job_that_writes(spine, undisturbed, re
     await assert_all_end_as(undisturbed, *runs)
 
 
+@pytest.mark.long
 async def test_a_frozen_worker_wakes_after_its_leases_have_lapsed(spine, undisturbed):
     lost_before = spine.logged("lease lost")
     frozen = spine.start_worker()
@@ -110,7 +112,11 @@ async def test_a_frozen_worker_wakes_after_its_leases_have_lapsed(spine, undistu
     await assert_all_end_as(undisturbed, *runs)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGQUIT], ids=["fast", "immediate"])
+@pytest.mark.parametrize(
+    "stop",
+    [pytest.param(signal.SIGINT, marks=pytest.mark.long), signal.SIGQUIT],
+    ids=["fast", "immediate"],
+)
 async def test_postgres_restarts_in_the_middle_of_jobs(spine, undisturbed, stop):
     spine.start_worker()
     async with caught_writing(spine) as runs:
@@ -121,6 +127,7 @@ async def test_postgres_restarts_in_the_middle_of_jobs(spine, undisturbed, stop)
     await assert_all_end_as(undisturbed, *runs)
 
 
+@pytest.mark.long
 async def test_the_relay_is_killed_between_two_jobs_of_a_sync(spine, undisturbed):
     relay = spine.start_worker("--no-actors")
     spine.start_worker("--no-relay")
@@ -136,6 +143,7 @@ async def test_the_relay_is_killed_between_two_jobs_of_a_sync(spine, undisturbed
     await assert_all_end_as(undisturbed, run)
 
 
+@pytest.mark.long
 async def test_redis_is_emptied_while_messages_wait(spine, undisturbed):
     spine.start_worker("--no-actors")
     with spine.process("worker", "--no-relay"):
@@ -178,6 +186,7 @@ def doubling(source_url, target_url):
         carrier.join()
 
 
+@pytest.mark.long
 async def test_every_message_arrives_twice(spine, undisturbed):
     aside = f"{spine.deployment.redis_url}?db=1"
     spine.start_worker("--no-actors", redis_url=aside)
@@ -189,6 +198,7 @@ async def test_every_message_arrives_twice(spine, undisturbed):
     assert {"sync_ingestion", "apply_decision", "rollback_sync"} <= set(carried)
 
 
+@pytest.mark.long
 async def test_two_workers_share_one_tenants_backlog(spine, undisturbed):
     run, other = await Run.up_to(spine, load), await Run.up_to(spine, load)
     # With a thread each, it takes both workers to bring two jobs to the barrier.

@@ -28,6 +28,7 @@ async def f1(workspace, folder):
         ("orgs_chicago_sites", "account", 0.92),
     ],
 )
+@pytest.mark.long
 async def test_labelled_duplicates_are_found(acme, shared_data, name, type_, least):
     folder = shared_data / "business/matching" / name
     await acme.import_files({"records.csv": (folder / "records.csv").read_bytes()}, type=type_)

@@ -35,6 +35,8 @@ from tests.harness.stack import until
 from tests.harness.workspace import Workspace
 from tests.identity.people import holder, invite, is_signed_in, recruit, refresh, sign_up
 
+pytestmark = pytest.mark.slow
+
 NOBODYS = {"alembic_version", "plans", "erased_tenants", "metric_counts", "worker_heartbeats"}
 LOOKS_SECRET = re.compile("secret|password|token(?!_expires)|hash|verifier|credential|private_key")
 PUBLIC_HASHES = {
@@ -159,7 +161,6 @@ async def test_an_archive_is_of_one_moment_and_can_go_to_a_pipe(stack, acme, mon
     assert ZipFile(io.BytesIO(pipe.content)).read("tables/support_requests.jsonl") == b""
 
 
-@pytest.mark.slow
 async def test_an_owner_who_is_no_superuser_exports_and_erases_one_tenant_whole(stack, full, acme):
     deployment = await deploy_with_plain_owner(stack)
     owner = Database(create_engine(deployment.owner_url))

@@ -234,6 +234,7 @@ RESOURCES = frozenset(one for one in NODES if one.type == "resource")
     ]
 ).via("findings whose cause ends while they are held")
 @given(st.lists(steps, min_size=10, max_size=14, unique_by=repr))
+@pytest.mark.long
 async def test_any_history_leaves_spine_as_it_leaves_the_model(stack, history):
     trial = Trial(await Workspace.create(stack))
     for step in [Send("north"), *history]:

@@ -21,6 +21,8 @@ from tests.harness.stack import running_stack, until
 from tests.harness.workspace import Workspace
 from tests.knowledge.shelving import change, hits, paste, titles, upload
 
+pytestmark = pytest.mark.slow
+
 MODEL = Settings.model_fields["embedding_model"].default
 CUTOFF = Settings.model_fields["embedding_cutoff"].default
 FLORIST = "An online florist that delivers bouquets."
@@ -138,7 +140,6 @@ async def copy_excerpt(source, target, changes):
     await source.sql(insert(search_excerpts).from_select(list(values), one))
 
 
-@pytest.mark.slow
 async def test_only_new_text_is_embedded(site, working, monkeypatch):
     async with working():
         owner = await florists(site)
@@ -158,7 +159,6 @@ async def test_only_new_text_is_embedded(site, working, monkeypatch):
     assert await titles(await owner.colleague("colleague"), "expensive lease") == ["Rent"]
 
 
-@pytest.mark.slow
 async def test_words_work_without_the_model_or_the_extension(site, working, tmp_path, monkeypatch):
     async def state(stack, meaning):
         member = Workspace(stack, owner.slug, owner.token)
@@ -186,7 +186,6 @@ async def test_words_work_without_the_model_or_the_extension(site, working, tmp_
     download.set()
 
 
-@pytest.mark.slow
 async def test_another_model_embeds_anew_and_is_never_compared_with_the_last(
     site, working, tmp_path
 ):
@@ -206,7 +205,7 @@ async def test_another_model_embeds_anew_and_is_never_compared_with_the_last(
         assert [await titles(one, FLOWERS) for one in (member, owner)] == [["Bramble"], []]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 async def test_blended_search_answers_more_questions_than_words_do(site, working):
     records = {path.name: path.read_text("utf-8") for path in recall.LIBRARY.glob("*.csv")}
     questions = list(csv.DictReader(records.pop("questions.csv").splitlines()))

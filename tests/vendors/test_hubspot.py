@@ -22,6 +22,8 @@ from tests.vendors.fake import WEBHOOK_SECRET
 from tests.vendors.fake_hubspot import is_creation, signed
 from tests.vendors.fakes import PUBLIC_URL
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def portal(vendors):
@@ -150,7 +152,7 @@ async def test_a_delta_brings_changes_deletions_and_merges_through_any_fault(acm
     await acme.mutate("disconnect", id='"hubspot"')
 
 
-@pytest.mark.slow
+@pytest.mark.long
 async def test_over_ten_thousand_changes_in_one_window(acme, portal):
     await connect(acme, portal, types=["account"])
     moment = ago(minutes=1)
@@ -177,7 +179,6 @@ async def test_over_ten_thousand_changes_in_one_window(acme, portal):
     assert await acme.count("entities", '{types: "account"}') == len(ids) - len(gone)
 
 
-@pytest.mark.slow
 async def test_a_fresh_signed_event_shows_what_no_search_does(acme, portal, prompt_loads):
     alder, birch = companies(portal, "AB")
     pat, erased, *_ = (portal.put("contacts", firstname=name, at=ago(days=2)) for name in "PQRS")
@@ -218,7 +219,6 @@ async def test_a_fresh_signed_event_shows_what_no_search_does(acme, portal, prom
     assert (await fields_by_id(acme, "contact"))[pat]["account_id"] == birch
 
 
-@pytest.mark.slow
 async def test_a_task_and_a_note_are_made_once_though_answers_are_lost(acme, portal):
     [alder], ticket = companies(portal, "A"), portal.put("tickets", subject="Help")
     for title in "XYZ":
@@ -255,7 +255,6 @@ async def test_a_task_and_a_note_are_made_once_though_answers_are_lost(acme, por
     ]
 
 
-@pytest.mark.slow
 async def test_fields_and_owners_are_changed_in_hubspots_own_terms(acme, portal):
     deal = portal.put("deals", dealname="Renewal", pipeline="77", dealstage="771", description="A")
     sam, _ = (portal.hire("Sam", "Rep", f"{one}@larkspur.example") for one in ("sam", "sam2"))
