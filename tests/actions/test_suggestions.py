@@ -1,8 +1,8 @@
 """What is suggested can be proposed and run as it stands, by the member to whom it is suggested."""
 
-from tests.harness.everything import count_statements
 from tests.harness.graphs import ago, automation, graph
 from tests.harness.live import PROPOSE, approve, connect, connect_endpoint, execute, reread
+from tests.harness.statements import count_statements
 from tests.harness.workspace import Workspace
 from tests.vendors.fake_slack import CHANNEL
 

@@ -9,9 +9,10 @@ from app.settings import Settings
 from resolvers.limits import weights
 from resolvers.limits.cost import measure
 from resolvers.schema import schema
-from tests.harness.everything import count_statements, selection_of
+from tests.harness.everything import selection_of
 from tests.harness.shipped import SHIPPED
 from tests.harness.sockets import open_socket
+from tests.harness.statements import count_statements
 from tests.harness.workspace import Workspace
 
 DEFAULTS = Settings.model_construct()

@@ -1,8 +1,8 @@
 import pytest
 from structlog.testing import capture_logs
 
-from tests.harness.everything import count_statements
 from tests.harness.graphs import automations, graph
+from tests.harness.statements import count_statements
 from tests.harness.workspace import Workspace
 
 PAGE = """query($after: String, $order: EntityOrder! = NAME, $first: Int! = 2) {

@@ -17,8 +17,9 @@ from models.reads import Read
 from models.roles import Role
 from models.spine import entities
 from resolvers.executor import Executor
-from tests.harness.everything import ROOTS, count_statements, fill, selection_of
+from tests.harness.everything import ROOTS, fill, selection_of
 from tests.harness.short_cuts import check_short_cuts
+from tests.harness.statements import count_statements
 
 PAGE = """query($first: Int!, $after: String, $named: Boolean! = true) {
   entities(filter: {types: "account"}, first: $first, after: $after) {

@@ -9,8 +9,8 @@ import pytest
 from app.cli.client import client_for
 from app.demo.loading import load_demo
 from app.operations import FOLDER
-from tests.harness.everything import count_statements
 from tests.harness.live import propose
+from tests.harness.statements import count_statements
 from tests.harness.workspace import Workspace
 
 ARR = {"Alder": 184_000, "Birch": 96_000, "Cedar": 240_000, "Elm": 57_000, "Fir": 132_000}

@@ -1,13 +1,10 @@
 """A tenant with something of every kind, and a way to read all of it."""
 
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from unittest.mock import patch
 
 from graphql import get_named_type, is_leaf_type, is_required_argument
-from sqlalchemy import Engine, event, insert
+from sqlalchemy import insert
 
-from models import reads
 from models.outbox import outbox
 from resolvers.schema import schema
 from tests.harness.graphs import automation, graph, node
@@ -105,26 +102,3 @@ def ids_in(value, types=WITH_IDS):
         return own | ids_in(list(value.values()), types)
     is_list = isinstance(value, list)
     return set().union(*(ids_in(one, types) for one in value)) if is_list else set()
-
-
-@contextmanager
-def count_statements():
-    """Those that the API sends meanwhile, but for openings, which a repeated read does without."""
-    statements = []
-
-    def record(connection, cursor, statement, *_):
-        is_opening = statement.startswith("SELECT set_config(")
-        if "_api_" in connection.engine.url.username and not is_opening:
-            statements.append(statement)
-
-    async def fetch_and_record(engine, sql, values, fetch=reads.fetch):
-        if "_api_" in engine.url.username:
-            statements.append(sql)
-        return await fetch(engine, sql, values)
-
-    event.listen(Engine, "before_cursor_execute", record)
-    try:
-        with patch.object(reads, "fetch", fetch_and_record):
-            yield statements
-    finally:
-        event.remove(Engine, "before_cursor_execute", record)

@@ -17,6 +17,7 @@ from migrations.runner import migrate
 from models.database import Database, create_engine
 from models.roles import Role
 from tests.harness.loopback import listening
+from tests.harness.statements import counted
 
 
 @dataclass
@@ -52,7 +53,7 @@ async def serving(deployment, is_public=False):
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         if is_public:
             deployment = Deployment(deployment.settings.model_copy(update={"public_url": url}))
-        async with listening(create_app(deployment), listener):
+        async with listening(counted(create_app(deployment)), listener):
             yield url
 
 

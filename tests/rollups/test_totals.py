@@ -6,8 +6,8 @@ from functools import partial
 
 import pytest
 
-from tests.harness.everything import count_statements
 from tests.harness.graphs import automation, graph
+from tests.harness.statements import count_statements
 from tests.harness.workspace import Workspace
 from tests.rollups.company import COLUMNS, TODAY, file_of
 from tests.rollups.sums import (

@@ -3,8 +3,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from resolvers.schema import schema
-from tests.harness.everything import count_statements, selection_of
+from tests.harness.everything import selection_of
 from tests.harness.graphs import automations, graph
+from tests.harness.statements import count_statements
 from tests.harness.workspace import Workspace
 
 MANY = "query($ids: [ID!]!, $at: DateTime) { entity360s(ids: $ids, asOf: $at) { %s } }"

@@ -1,4 +1,4 @@
-from tests.harness.everything import count_statements
+from tests.harness.statements import count_statements
 
 MENU = "domain basis domains places modules { id }"
 DENSITY = "level records recordsNeeded emptyTypes sources advice"
