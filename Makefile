@@ -1,4 +1,5 @@
 PYTHON ?= python3
+PORT ?= 8000
 BIN := .venv/bin
 
 # Many images set it, and then each process that a test starts compiles all of Spine again.
@@ -20,7 +21,7 @@ install: .venv/.installed
 
 run: install
 	@$(BIN)/python console/build.py || true
-	@exec $(BIN)/spine serve --demo
+	@exec $(BIN)/spine serve --demo --port $(PORT)
 
 test: install
 	$(BIN)/pytest -q -n 2 --dist loadfile

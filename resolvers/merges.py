@@ -26,8 +26,8 @@ class Merge:
 
     id: strawberry.ID = stored("For `undoMerge`. It is that of the sync that made it.")
     members: list[strawberry.ID] = stored("The entities, the survivor first.", name="entityIds")
-    at: datetime = stored("When it took effect.")
-    by: str = stored("Who approved it, or asked for it.")
+    at: datetime = stored("When it took effect.", name="mergedAt")
+    by: str = stored("Who approved it, or asked for it.", name="mergedBy")
     candidate_id: strawberry.ID | None = stored("Its item in the queue, if it had one.")
 
 

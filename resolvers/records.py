@@ -29,7 +29,6 @@ class CreateRecordInput:
 
 @strawberry.input(description="A change to some of a record's fields.")
 class UpdateRecordInput:
-    id: strawberry.ID = given("The entity.")
     fields: JSON | None = option("By canonical name; null empties one. Later syncs keep them.")
     revert: list[str] | None = option("Fields that go back to what the sources say.")
 
@@ -86,9 +85,9 @@ class RecordMutations:
         "Change a record. A member's value outranks a source's until it is reverted.", Ability.EDIT
     )
     async def update_record(
-        self, info: Info, input: Annotated[UpdateRecordInput, about("The change.")]
+        self, info: Info, id: Id, input: Annotated[UpdateRecordInput, about("The change.")]
     ) -> RecordPayload:
-        change = (input.id, input.fields, input.revert or ())
+        change = (id, input.fields, input.revert or ())
         return _payload(*await attempt(info, edits.update_record, *change))
 
     @guarded("Remove a record that was made in Spine. Its past is kept.", Ability.EDIT)

@@ -49,7 +49,7 @@ class SupportRequest:
     updated_at: datetime = stored("When it was last written in, or closed.")
 
     @resolver("Who opened it.")
-    async def opened_by(self, info: Info) -> Member | None:
+    async def author(self, info: Info) -> Member | None:
         return await find_member(info, self.record.opened_by)
 
     @resolver("The oldest first.")

@@ -26,7 +26,7 @@ class TriagePayload(Payload):
 
 
 @strawberry.type(description="The outcome of a proposal.")
-class ProposalPayload(Payload):
+class HitlItemPayload(Payload):
     item: HitlItem | None = given("Its item in the queue, for somebody else to approve.")
 
 
@@ -40,8 +40,8 @@ class AssignOwnerInput:
     group: bool = option("Whether that name is a team's.", False)
 
 
-def _proposal(item: Item | None, errors: list[UserError]) -> ProposalPayload:
-    return ProposalPayload(item=item_object(item) if item else None, user_errors=errors)
+def _proposal(item: Item | None, errors: list[UserError]) -> HitlItemPayload:
+    return HitlItemPayload(item=item_object(item) if item else None, user_errors=errors)
 
 
 @strawberry.type
@@ -67,7 +67,7 @@ class TriageMutations:
         ids: FindingIds,
         until: Annotated[datetime, about("When they come back: within a year.")],
         reason: Reason,
-    ) -> ProposalPayload:
+    ) -> HitlItemPayload:
         return _proposal(*await attempt(info, triage.propose_risk_acceptance, ids, until, reason))
 
     @guarded("Ask for an entity's drift to be taken as meant.", Ability.TRIAGE)
@@ -76,7 +76,7 @@ class TriageMutations:
         info: Info,
         entity_id: Annotated[strawberry.ID, about("A workload or identity that has drifted.")],
         reason: Reason,
-    ) -> ProposalPayload:
+    ) -> HitlItemPayload:
         return _proposal(*await attempt(info, triage.propose_baseline, entity_id, reason))
 
     @guarded(

@@ -18,8 +18,8 @@ commands = typer.Typer(help="Documents, to search and to link to entities.", no_
 @commands.command()
 def add(
     paths: Annotated[list[Path], typer.Argument(help="Files, or folders of them.", readable=False)],
-    link: Annotated[
-        list[str] | None, typer.Option(help="The id of an entity that they are about. Repeatable.")
+    entity: Annotated[
+        list[str] | None, typer.Option(help="The id of an entity to link them to. Repeatable.")
     ] = None,
     title: Annotated[str | None, typer.Option(help="For one file, in place of its name.")] = None,
     personal: Annotated[bool, typer.Option("--personal", help="Only you see them.")] = False,
@@ -33,7 +33,7 @@ def add(
     files = list(dict.fromkeys(file for path in paths for file in files_in(path, problems)))
     if title and len(files) > 1:
         raise typer.BadParameter("it is for one file", param_hint="--title")
-    form = {"title": title, "entityIds": " ".join(link or ()), "shared": str(not personal)}
+    form = {"title": title, "entityIds": " ".join(entity or ()), "shared": str(not personal)}
     with connected(tenant) as client:
         with err.status("Uploading"):
             replies = [client.upload([file], form, route="documents") for file in files]

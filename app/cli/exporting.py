@@ -16,7 +16,7 @@ commands = typer.Typer()
 def export(
     type: Annotated[str | None, typer.Argument(help="An entity type. Without it, all.")] = None,
     filter: Annotated[str, typer.Option(help="An `EntityFilter`, as JSON.")] = "{}",
-    sort_by: Annotated[str | None, typer.Option(help="A field, if not the name.")] = None,
+    order_by: Annotated[str | None, typer.Option(help="A field, if not the name.")] = None,
     descending: Annotated[bool, typer.Option("--descending", help="The greatest first.")] = False,
     fields: Annotated[str | None, typer.Option(help="The columns, such as `name,arr`.")] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="A file to write.")] = None,
@@ -28,7 +28,7 @@ def export(
     except (ValueError, TypeError):
         raise CommandError("--filter must be a JSON object.") from None
     order = (
-        {"field": sort_by or "name", "descending": descending} if sort_by or descending else None
+        {"field": order_by or "name", "descending": descending} if order_by or descending else None
     )
     columns, after, parts = fields.replace(",", " ").split() if fields else None, None, []
     with connected(tenant) as client:

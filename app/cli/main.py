@@ -34,7 +34,7 @@ SERVER = "Running Spine"
 cli.add_typer(tenants.commands, name="tenants", rich_help_panel=SERVER)
 cli.add_typer(plans.commands, name="plans", rich_help_panel=SERVER)
 cli.add_typer(support.commands, name="support", rich_help_panel=SERVER)
-cli.add_typer(sql_logins.commands, name="sql-login", rich_help_panel=SERVER)
+cli.add_typer(sql_logins.commands, name="sql-logins", rich_help_panel=SERVER)
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")]
 

@@ -1,4 +1,4 @@
-"""`spine sql-login`. Each command imports its own code, so that client commands start quickly."""
+"""`spine sql-logins`. Each command imports its own code, so that client commands start quickly."""
 
 from typing import Annotated
 

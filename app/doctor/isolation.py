@@ -41,7 +41,7 @@ async def check_roles(patient: Patient) -> list[Result]:
             message = "Any login can connect, and another installation's would have Spine's rights."
             problems.append(fault(message, "Run `REVOKE CONNECT ON DATABASE name FROM PUBLIC`."))
         if lost := (await connection.scalars(_LOST_LOGINS)).all():
-            advice = "Revoke them with `spine sql-login revoke`, and create new ones."
+            advice = "Revoke them with `spine sql-logins revoke`, and create new ones."
             problems.append(warning(f"SQL logins have no role: {some_of(lost)}.", advice))
     return problems or [ok("Each process's login has its role's rights, and no more.")]
 

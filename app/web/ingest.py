@@ -30,7 +30,7 @@ from domain.sources.scan import ScanMode
 from domain.sources.upload import Limits, Upload
 from domain.tenancy.roles import Ability
 
-_QUERY = {"dryRun": re.compile("true|false"), "mostListed": re.compile("[0-9]{1,9}")}
+_QUERY = {"dryRun": re.compile("true|false"), "first": re.compile("[0-9]{1,9}")}
 
 
 class _FileForm(BaseModel):
@@ -110,15 +110,15 @@ def _is_dry_run(request: Request) -> bool:
     """A misspelt request for a dry run must not write."""
     for name, value in request.query_params.multi_items():
         if name not in _QUERY or not _QUERY[name].fullmatch(value):
-            raise Invalid("the query may have dryRun, true or false, and mostListed, a number")
+            raise Invalid("the query may have dryRun, true or false, and first, a number")
     is_dry_run = "true" in request.query_params.getlist("dryRun")
-    if "mostListed" in request.query_params and not is_dry_run:
-        raise Invalid("mostListed is for a dry run")
+    if "first" in request.query_params and not is_dry_run:
+        raise Invalid("the parameter first is only for a dry run")
     return is_dry_run
 
 
 def _most_listed(request: Request) -> int | None:
-    given = request.query_params.get("mostListed")
+    given = request.query_params.get("first")
     return int(given) if given else None
 
 
@@ -165,7 +165,7 @@ def _receipt(sync: Sync) -> dict[str, Any]:
     return {
         "id": sync.id,
         "connectorId": sync.connector_id,
-        "syncId": sync.external_id,
+        "externalId": sync.external_id,
         "mode": sync.mode.upper(),
         "status": sync.status,
     }

@@ -40,12 +40,12 @@ for (const [name, client] of Object.entries({ "graphql-ws": socket, "graphql-sse
     });
 
     test("mutates", async () => {
-      const input = { id: (await page()).edges[0].node.id, fields: { city: name } };
+      const { id } = (await page()).edges[0].node;
 
-      await run(print(api.UpdateRecordDocument), { input });
+      await run(print(api.UpdateRecordDocument), { id, input: { fields: { city: name } } });
 
       const read = "query($id: ID!) { entity(id: $id) { ... on Account { city } } }";
-      assert.deepEqual(await run(read, { id: input.id }), { entity: { city: name } });
+      assert.deepEqual(await run(read, { id }), { entity: { city: name } });
     });
 
     for (const [query, code] of [

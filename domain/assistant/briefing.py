@@ -31,7 +31,7 @@ _TASK = "Brief the person on their day. Keep the order of the evidence, which is
 async def brief(tx: Transaction, member: Member, most: int, mine: bool) -> list[Insight]:
     """The most severe first. Within a severity the kinds take turns, so none swamps the rest."""
     if not 1 <= most <= MOST_INSIGHTS:
-        raise Invalid(f"ask for 1 to {MOST_INSIGHTS}", field="most")
+        raise Invalid(f"ask for 1 to {MOST_INSIGHTS}", field="first")
     of_accounts = await urgent_signals(tx, member, most, of_accounts=True, mine=mine)
     of_others = [] if mine else await urgent_signals(tx, member, most, of_accounts=False)
     groups = [] if mine else await urgent_groups(tx, member, most)

@@ -29,7 +29,7 @@ class Ability(StrEnum):
 
 class Scope(StrEnum):
     READ = "read"
-    INGEST = "ingest"
+    IMPORT = "import"
     PROPOSE = "propose"
     WRITE = "write"
     REVIEW = "review"
@@ -51,7 +51,7 @@ ABILITIES_OF = {
 # No scope lets a key manage members or make keys, so a stolen one cannot outlive its revocation.
 ABILITIES_IN = {
     Scope.READ: {Ability.READ, Ability.AUDIT},
-    Scope.INGEST: {Ability.IMPORT},
+    Scope.IMPORT: {Ability.IMPORT},
     Scope.PROPOSE: {Ability.READ, Ability.PROPOSE},
     Scope.WRITE: {Ability.READ, Ability.EDIT, Ability.PROPOSE, Ability.TRIAGE},
     Scope.REVIEW: {Ability.READ, Ability.REVIEW},

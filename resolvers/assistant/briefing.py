@@ -86,11 +86,11 @@ class BriefingQueries:
     async def briefing(
         self,
         info: Info,
-        most: Annotated[int, about(f"How many insights, up to {MOST_INSIGHTS}.")] = 10,
+        first: Annotated[int, about(f"How many insights, up to {MOST_INSIGHTS}.")] = 10,
         mine: Mine = False,
     ) -> Briefing:
         async with info.context.transaction() as tx:
-            found = await brief(tx, info.context.member, most, mine)
+            found = await brief(tx, info.context.member, first, mine)
         return Briefing(basis=Basis.RULES, insights=[Insight(record=one) for one in found])
 
     @resolver("The caller's own, the latest first.")

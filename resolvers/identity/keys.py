@@ -18,7 +18,7 @@ expose(
     "What an API key may do, if its member may. None manages members or keys.",
     name="ApiKeyScope",
     READ="Read.",
-    INGEST="Import, and follow a sync's status and counts. It reads no record.",
+    IMPORT="Import, and follow a sync's status and counts. It reads no record.",
     PROPOSE="Read, and propose actions. It cannot run one, even once it is approved.",
     WRITE="Read, edit records, propose and run actions, and triage.",
     REVIEW="Read, decide items in the queue, and merge.",

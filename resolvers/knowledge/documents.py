@@ -53,7 +53,7 @@ class Document(Node):
         return self.record.private_to is None
 
     @resolver("Who added it.")
-    async def added_by(self, info: Info) -> Member | None:
+    async def creator(self, info: Info) -> Member | None:
         return await find_member(info, self.record.added_by)
 
     @resolver("What it is linked to, by name.")

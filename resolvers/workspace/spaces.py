@@ -79,7 +79,7 @@ class WorkSpace:
         )
 
     @resolver("The pending items that they could approve, the oldest first.")
-    async def decisions(
+    async def hitl_queue(
         self, info: Info, first: First = 50, after: After = None
     ) -> HitlItemConnection:
         cursor = await feed_cursor(info, Feed.HITL)

@@ -12,7 +12,7 @@ INSIGHT = f"""key kind severity title whatHappened why whatToDo entity {{ name }
   citations {{ {CITATION} }} suggestedActions {{ action }}"""
 
 
-async def insights(member, arguments="most: 25"):
+async def insights(member, arguments="first: 25"):
     asking = f"{{ briefing({arguments}) {{ basis insights {{ {INSIGHT} }} }} }}"
     briefing = await member.query(asking)
     assert briefing["basis"] == "RULES"
@@ -44,8 +44,8 @@ async def test_the_briefing_ranks_by_severity_and_then_by_the_revenue_that_the_c
     assert any(one["why"].endswith("1 customer, with an ARR of 5,150 USD.") for one in whole)
     assert not re.search("77,123|900,456|payroll", json.dumps(part))
     assert accounts_in(await insights(company.owner, "mine: true")) == ["Birch"]
-    assert await insights(company.owner, "most: 1") == whole[:1]
-    assert (await company.owner.error("{ briefing(most: 26) { basis } }"))[0] == "INVALID"
+    assert await insights(company.owner, "first: 1") == whole[:1]
+    assert (await company.owner.error("{ briefing(first: 26) { basis } }"))[0] == "INVALID"
 
 
 async def test_what_is_acknowledged_leaves_the_briefing_and_a_saved_insight_stays(company):

@@ -81,7 +81,7 @@ async def test_a_key_sees_what_its_member_does_and_mistakes_are_told(company):
 
 
 async def test_it_needs_a_key_that_reads_and_no_strange_origin(company):
-    ingest = await key_of(company.owner, "INGEST")
+    ingest = await key_of(company.owner, "IMPORT")
     tried = [
         {"Authorization": ""},
         {"X-MCP-Key": "wrong"},

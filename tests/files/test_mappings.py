@@ -61,7 +61,7 @@ async def test_each_file_of_one_import_has_its_own_choices(acme):
 
     async def tried(per_file):
         response = await acme.http.post(
-            "/api/v1/imports?dryRun=true&mostListed=1",
+            "/api/v1/imports?dryRun=true&first=1",
             files=[("files", one) for one in files.items()],
             data={"perFile": json.dumps(per_file)},
         )

@@ -60,7 +60,7 @@ def selection(type_, within=(), but=()):
 
 
 def call(name, field, arguments="", within=(SCHEMA.query_type,)):
-    arguments += " first: 200" * ("first" in field.args)
+    arguments += " first: 200" * ("after" in field.args and "first" in field.args)
     inner = get_named_type(field.type)
     return f"{name}{arguments and f'({arguments})'} {{ {selection(inner, within)} }}"
 

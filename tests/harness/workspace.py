@@ -167,10 +167,11 @@ class Workspace:
     async def candidates(self, selection="entities { sourceId }"):
         return await self.all("mergeCandidates", f"id revision {selection}")
 
-    async def edit(self, verb, selection="id fields", **given):
+    async def edit(self, verb, selection="id fields", id=None, **given):
         """`create` or `update` a record. Its entity, or the code and message of the refusal."""
+        which = f'id: "{id}", ' if id else ""
         payload = await self.query(
-            f"mutation($input: {verb.title()}RecordInput!) {{ {verb}Record(input: $input)"
+            f"mutation($input: {verb.title()}RecordInput!) {{ {verb}Record({which}input: $input)"
             f" {{ entity {{ {selection} }} userErrors {{ code message }} }} }}",
             input=given,
         )

@@ -26,7 +26,7 @@ async def new_key(member, scopes):
 
 
 async def test_an_ingest_key_imports_and_follows_its_sync_but_reads_nothing(acme):
-    program = await new_key(acme, "INGEST")
+    program = await new_key(acme, "IMPORT")
 
     sync = await program.import_csv("account", "id,name", "a,Alder")
 
@@ -43,7 +43,7 @@ async def test_an_ingest_key_imports_and_follows_its_sync_but_reads_nothing(acme
 
 
 async def test_an_ingest_key_cannot_import_what_is_hidden_from_its_maker(acme):
-    program = await new_key(await acme.colleague("junior", hidden=["account.arr"]), "INGEST")
+    program = await new_key(await acme.colleague("junior", hidden=["account.arr"]), "IMPORT")
 
     await program.import_csv("account", "id,name", "a,Alder")
     refused = await program.upload({"accounts.csv": "id,name,arr\na,Alder,5"}, source="crm")

@@ -2,7 +2,7 @@
 
 import json
 
-DOCUMENT = """id title status error format fileName shared addedBy { userId }
+DOCUMENT = """id title status error format fileName shared creator { userId }
   entities { nodes { name } } passages { nodes { id text heading page } }"""
 SEARCH = """query($text: String!, $types: [String!]) { search(text: $text, types: $types) {
   nodes { title snippet entity { id } document { id } passage { id text } }

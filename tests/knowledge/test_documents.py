@@ -52,7 +52,7 @@ async def test_a_file_becomes_passages_and_can_be_had_back(owner, ids):
     cited = f'{{ node(id: "{first["id"]}") {{ ... on Passage {{ text document {{ id }} }} }} }}'
 
     assert (document["title"], document["status"]) == ("Vertrag; für 東京", "READY")
-    assert (document["addedBy"], document["shared"]) == ({"userId": "operator"}, True)
+    assert (document["creator"], document["shared"]) == ({"userId": "operator"}, True)
     assert texts(document) == ["Due in 45 days.", "Three years."]
     assert first["heading"] == "Agreement > Fees"
     assert await owner.query(cited) == {"text": first["text"], "document": {"id": document["id"]}}

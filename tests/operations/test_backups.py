@@ -57,7 +57,7 @@ async def original(tmp_path_factory, outside):
         portal.put("companies", name="Alder")
         await connect(acme, portal, types=["account"])
         findings = await revise(acme, "restricted")
-        await command(stack.deployment, "sql-login", "create", "--tenant", "acme")
+        await command(stack.deployment, "sql-logins", "create", "--tenant", "acme")
         bundle = await export_by_api(acme, findings)
         async with acme.worker_held_up():
             await acme.send(graph(automation("queued", sensitivity="restricted"), "other"))

@@ -40,7 +40,7 @@ async def test_the_documented_plans_can_be_defined_given_and_read(stack, acme):
     assert (shown["connectorsInUse"], len(shown["members"])) == (["crm"], 1)
     assert "5,000" in (await command(stack.deployment, "tenants", "show", acme.slug)).stdout
 
-    await spine("plans", "define", "free", "--connectors", 7)
+    await spine("plans", "define", "free", "--max-connectors", 7)
     assert await acme.query("{ plan { maxConnectors maxMembers } }") == {
         "maxConnectors": 7,
         "maxMembers": None,
@@ -68,10 +68,10 @@ async def test_a_suspended_tenants_credentials_are_refused_until_it_is_resumed(s
     async def spine(*arguments):
         return (await command(stack.deployment, *arguments)).stdout.strip()
 
-    made = await acme.mutate("createApiKey", "secret", input='{name: "k", scopes: INGEST}')
+    made = await acme.mutate("createApiKey", "secret", input='{name: "k", scopes: IMPORT}')
     program = Workspace(stack, acme.slug, made["secret"], acme.tenant_id)
     invitation = {"token": (await invite(acme))["token"], "password": PASSWORD}
-    sql_url = await spine("sql-login", "create", "--tenant", acme.slug)
+    sql_url = await spine("sql-logins", "create", "--tenant", acme.slug)
     sql = await asyncpg.connect(sql_url)
 
     async with acme.subscribe("subscription { signalFeed { cursor } }") as results:
@@ -90,7 +90,7 @@ async def test_a_suspended_tenants_credentials_are_refused_until_it_is_resumed(s
     with pytest.raises(asyncpg.InvalidAuthorizationSpecificationError):
         await asyncpg.connect(sql_url)
     with pytest.raises(Suspended):
-        await spine("sql-login", "create", "--tenant", acme.slug)
+        await spine("sql-logins", "create", "--tenant", acme.slug)
     assert await globex.query("{ viewer { role } }") == {"role": "OWNER"}
 
     await spine("tenants", "resume", acme.slug)
@@ -99,9 +99,9 @@ async def test_a_suspended_tenants_credentials_are_refused_until_it_is_resumed(s
     assert (await call(acme, "acceptInvitation", **invitation))["userErrors"] == []
     await (await asyncpg.connect(sql_url)).close()
     [login] = re.findall(
-        r"spine_sql_\w+", await spine("sql-login", "list", "--tenant", acme.tenant_id)
+        r"spine_sql_\w+", await spine("sql-logins", "list", "--tenant", acme.tenant_id)
     )
-    await spine("sql-login", "revoke", login)
+    await spine("sql-logins", "revoke", login)
     await spine("token", "--tenant", acme.slug, "--user", "reports")
     assert [action for actor, action in await audited(acme) if actor == "spine:operator"] == [
         "sql_login.create",

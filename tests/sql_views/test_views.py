@@ -254,7 +254,7 @@ async def add_account(owner, tenant_id, name):
 @pytest.mark.slow
 async def test_the_commands_create_list_and_revoke_a_login(stack, ours):
     def sql_login(*arguments):
-        return spine("sql-login", *arguments, home=stack.deployment.settings.home)
+        return spine("sql-logins", *arguments, home=stack.deployment.settings.home)
 
     url = sql_login("create", "--tenant", ours.slug, "--label", "Board pack").stdout.strip()
     login = make_url(url).username

@@ -74,7 +74,7 @@ def test_every_mutation_declares_what_it_needs():
 
 async def test_every_field_refuses_a_caller_without_what_it_needs(owner):
     keys = {}
-    for scope, abilities in (("INGEST", {Ability.IMPORT}), ("READ", {Ability.READ, Ability.AUDIT})):
+    for scope, abilities in (("IMPORT", {Ability.IMPORT}), ("READ", {Ability.READ, Ability.AUDIT})):
         made = await owner.mutate("createApiKey", "secret", input=f'{{name: "k", scopes: {scope}}}')
         keys[Workspace(owner.stack, owner.slug, made["secret"], owner.tenant_id)] = abilities
 

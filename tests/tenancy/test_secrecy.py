@@ -166,8 +166,8 @@ async def test_a_guess_cannot_be_tried_by_writing_it(twins):
         (await member.send(graph([node("v", "vendor", "crm")], "crm"))).status_code,
     ]
     refusals = [
-        await member.refusal("updateRecord", input=f"{{id: {alder}, fields: {{arr: 90000}}}}"),
-        await member.refusal("updateRecord", input=f'{{id: {alder}, revert: "arr"}}'),
+        await member.refusal("updateRecord", id=alder, input="{fields: {arr: 90000}}"),
+        await member.refusal("updateRecord", id=alder, input='{revert: "arr"}'),
         await member.refusal("defineField", input='{type: "account", name: "x", headers: "ARR"}'),
     ]
 

@@ -72,13 +72,13 @@ async def test_children_notes_and_old_ids_follow_a_merge_a_sync_and_an_undo(acme
 
     await acme.import_csv("account", header, "b,Alder Freight,alder.example,250", source="billing")
     await acme.import_csv("invoice", "id,name,customer id", "j,April,b", source="billing")
-    seen = await acme.overview(a, f"merges {{ id by candidateId }} {TRUTH}")
+    seen = await acme.overview(a, f"merges {{ id mergedBy candidateId }} {TRUTH}")
     arr = next(one for one in seen["truth"] if one["field"] == "arr")
     assert (arr["value"]["amount"], arr["source"]["sourceId"]) == ("250", "b")
     assert [(one["value"]["amount"], one["sourceId"]) for one in arr["rivals"]] == [("100", "a")]
     assert await children(acme, a) == ["April", "Call back", "Late export", "March"]
     [made] = seen["merges"]
-    assert (made["by"], made["candidateId"]) == ("operator", candidate["id"])
+    assert (made["mergedBy"], made["candidateId"]) == ("operator", candidate["id"])
     assert await acme.refusal("rollbackSync", id=json.dumps(made["id"])) == "INVALID"
 
     await acme.start("undoMerge", made["id"])

@@ -115,7 +115,7 @@ async def test_decisions_wait_for_those_who_may_make_them_and_then_show_as_activ
     assert (await ben.mutate("proposeRiskAcceptance", **asked))["userErrors"] == []
     member = await ana.colleague("cam", role="member")
 
-    assert [await space(one, "work", "decisions", "kind") for one in (ana, ben, member)] == [
+    assert [await space(one, "work", "hitlQueue", "kind") for one in (ana, ben, member)] == [
         ["MERGE_CANDIDATE", "RISK_ACCEPTANCE"],
         ["MERGE_CANDIDATE"],
         [],

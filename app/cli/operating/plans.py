@@ -35,11 +35,11 @@ def list_(as_json: AsJson = False) -> None:
 @commands.command()
 def define(
     name: Name,
-    connectors: Annotated[int | None, _limit("The most connectors in use")] = None,
-    members: Annotated[int | None, _limit("The most members", least=1)] = None,
-    records_per_sync: Annotated[int | None, _limit("The most records in one sync")] = None,
-    sync_interval: Annotated[
-        int | None, _limit("The shortest interval that may be expected of a connector, in minutes")
+    max_connectors: Annotated[int | None, _limit("The most connectors in use")] = None,
+    max_members: Annotated[int | None, _limit("The most members", least=1)] = None,
+    max_records_per_sync: Annotated[int | None, _limit("The most records in one sync")] = None,
+    min_sync_interval_minutes: Annotated[
+        int | None, _limit("The shortest interval that may be expected of a connector")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -48,7 +48,7 @@ def define(
     from domain.operations.plans import define_plan
     from domain.plans.plans import Plan
 
-    plan = Plan(name, connectors, members, records_per_sync, sync_interval)
+    plan = Plan(name, max_connectors, max_members, max_records_per_sync, min_sync_interval_minutes)
     print_list([operate(lambda owner: define_plan(owner, plan))._asdict()], as_json, **HEADINGS)
 
 

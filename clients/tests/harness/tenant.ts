@@ -24,7 +24,7 @@ export class Tenant {
     await apollo.clearStore();
     const tenant = new Tenant(email, (await storedSession()).accessToken);
     const { secret } = await tenant.ask(`mutation {
-      createApiKey(input: { name: "tests", scopes: [INGEST, WRITE] }) { secret }
+      createApiKey(input: { name: "tests", scopes: [IMPORT, WRITE] }) { secret }
     }`);
     tenant.token = secret;
     return tenant;

@@ -9,7 +9,7 @@ export function SourceRecords({ overview: { freshness, merges } }: Sections) {
   const merged = merges.at(-1);
   const aside = merged && (
     <Text size="xs" c="dimmed">
-      Merged <Ago at={merged.at} />
+      Merged <Ago at={merged.mergedAt} />
     </Text>
   );
   return (

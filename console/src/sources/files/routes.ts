@@ -48,7 +48,7 @@ export type Trial = { dryRuns: DryRun[]; refused: Refused[] };
 const MOST_LISTED = 5;
 
 export const tryImport = (files: Files, perFile: PerFile, signal: AbortSignal) =>
-  post<Trial>(`imports?dryRun=true&mostListed=${MOST_LISTED}`, files, perFile, signal);
+  post<Trial>(`imports?dryRun=true&first=${MOST_LISTED}`, files, perFile, signal);
 
 export const startImport = (files: Files, perFile: PerFile) =>
   post<{ syncs: { id: string }[]; refused: Refused[] }>("imports", files, perFile);
