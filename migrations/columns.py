@@ -14,3 +14,8 @@ IS_CURRENT = sa.text("expired_at = 'infinity'::timestamptz")
 def tenant_id() -> sa.Column[UUID]:
     current = sa.text("nullif(current_setting('spine.tenant_id', true), '')::uuid")
     return sa.Column("tenant_id", sa.Uuid(), server_default=current, nullable=False)
+
+
+def belongs_to(parent: str, column: str, ondelete: str | None = None) -> sa.ForeignKeyConstraint:
+    owner = [f"{parent}.tenant_id", f"{parent}.id"]
+    return sa.ForeignKeyConstraint(["tenant_id", column], owner, ondelete=ondelete)

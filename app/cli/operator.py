@@ -28,7 +28,7 @@ from domain.tenancy.grants import Grant
 from domain.tenancy.members import ensure_member
 from domain.tenancy.roles import MemberRole
 from domain.tenancy.tenants import TenantSettings, ensure_tenant
-from migrations.runner import migrate
+from migrations.runner import UnknownRevision, migrate
 from models.database import Database, create_engine
 from models.roles import Role
 
@@ -50,7 +50,10 @@ def run_migrations(settings: Settings) -> None:
 
 
 def migrate_database(deployment: Deployment) -> None:
-    on_database(upgrade(deployment))
+    try:
+        on_database(upgrade(deployment))
+    except UnknownRevision as error:
+        raise CommandError(f"{error} {error.advice}") from error
 
 
 async def upgrade(deployment: Deployment) -> None:

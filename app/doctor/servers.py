@@ -7,7 +7,7 @@ from app.doctor.patient import Patient
 from app.doctor.results import Result, Status, fault, ok, warning
 from app.local.programs import OLDEST_POSTGRES_MAJOR
 from domain.search.vectors import has_pgvector
-from migrations.runner import known_revisions, newest_revision
+from migrations.runner import UnknownRevision, known_revisions, newest_revision
 from models.database import NO_TENANT
 
 OLDEST_REDIS_MAJOR = 7
@@ -62,8 +62,7 @@ async def check_migrations(patient: Patient) -> list[Result]:
     if revision in known_revisions():
         message = f"The database is at revision {revision}, and Spine needs {newest_revision()}."
         return [fault(message, "Make a backup, and run `spine migrate`.")]
-    advice = "Install the release that migrated it, or restore a backup from before."
-    return [fault(f"The database's revision, {revision}, is of a newer Spine.", advice)]
+    return [fault(str(UnknownRevision(revision)), UnknownRevision.advice)]
 
 
 async def check_extensions(patient: Patient) -> list[Result]:

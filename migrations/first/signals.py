@@ -1,4 +1,4 @@
-"""Add decisions about signals, backlogs and agents."""
+"""Signals, and the agents that raise them."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -7,27 +7,53 @@ from sqlalchemy.dialects.postgresql import JSONB
 from migrations.access import ALL, APPEND, READ, WRITE, protect
 from migrations.columns import KEY, MOMENT, tenant_id
 
-revision = "0006"
-down_revision = "0005"
 
-# The rights of the API and the pipeline.
-RIGHTS = {
-    "signal_decisions": (APPEND, READ),
-    "signal_backlogs": (READ, ALL),
-    "signal_premises": (None, WRITE),
-    "agent_runs": (READ, f"{APPEND}, DELETE"),
-    "agent_settings": (WRITE, READ),
-    "sync_expectations": (ALL, READ),
-}
-
-
-def upgrade() -> None:
-    op.add_column("signals", sa.Column("account_id", KEY))
-    op.add_column("signals", sa.Column("due_on", sa.Date()))
+def create() -> None:
+    op.create_table(
+        "signals",
+        tenant_id(),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("kind", KEY, nullable=False),
+        sa.Column("subject", KEY, nullable=False),
+        sa.Column("entity_id", KEY),
+        sa.Column("account_id", KEY),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("severity", sa.SmallInteger(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("explanation", sa.Text(), nullable=False),
+        sa.Column("evidence", JSONB, nullable=False),
+        sa.Column("reveals", JSONB, nullable=False),
+        sa.Column("due_on", sa.Date()),
+        sa.Column("opened_at", MOMENT, nullable=False),
+        sa.Column("updated_at", MOMENT, nullable=False),
+        sa.PrimaryKeyConstraint("tenant_id", "id"),
+    )
+    op.create_index("signals_by_entity", "signals", ["tenant_id", "entity_id"])
+    op.create_index("signals_by_time", "signals", ["tenant_id", "opened_at", "id"])
+    op.create_index(
+        "signals_open_once",
+        "signals",
+        ["tenant_id", "subject", "kind"],
+        unique=True,
+        postgresql_where=sa.text("status = 'OPEN'"),
+    )
     op.create_index("signals_by_account", "signals", ["tenant_id", "account_id"])
-    for table in ("signals", "signal_revisions"):
-        op.add_column(table, sa.Column("explanation", sa.Text(), nullable=False, server_default=""))
-        op.alter_column(table, "explanation", server_default=None)
+    protect("signals", api=READ, pipeline=WRITE)
+
+    op.create_table(
+        "signal_revisions",
+        tenant_id(),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("updated_at", MOMENT, nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("severity", sa.SmallInteger(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("explanation", sa.Text(), nullable=False),
+        sa.Column("evidence", JSONB, nullable=False),
+        sa.PrimaryKeyConstraint("tenant_id", "id", "updated_at"),
+    )
+    protect("signal_revisions", api=READ, pipeline=APPEND)
+
     op.create_table(
         "signal_decisions",
         tenant_id(),
@@ -46,6 +72,8 @@ def upgrade() -> None:
         ["tenant_id", "snoozed_until"],
         postgresql_where=sa.text("snoozed_until IS NOT NULL"),
     )
+    protect("signal_decisions", api=APPEND, pipeline=READ)
+
     op.create_table(
         "signal_backlogs",
         tenant_id(),
@@ -54,12 +82,16 @@ def upgrade() -> None:
         sa.Column("source_system", KEY, nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "entity_id", "kind"),
     )
+    protect("signal_backlogs", api=READ, pipeline=ALL)
+
     op.create_table(
         "signal_premises",
         tenant_id(),
         sa.Column("digest", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("tenant_id"),
     )
+    protect("signal_premises", pipeline=WRITE)
+
     op.create_table(
         "agent_runs",
         tenant_id(),
@@ -73,6 +105,8 @@ def upgrade() -> None:
         sa.Column("cleared", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "agent", "ran_at"),
     )
+    protect("agent_runs", api=READ, pipeline=f"{APPEND}, DELETE")
+
     op.create_table(
         "agent_settings",
         tenant_id(),
@@ -81,22 +115,4 @@ def upgrade() -> None:
         sa.Column("thresholds", JSONB, nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "agent"),
     )
-    op.create_table(
-        "sync_expectations",
-        tenant_id(),
-        sa.Column("connector_id", KEY, nullable=False),
-        sa.Column("interval_minutes", sa.Integer(), nullable=False),
-        sa.PrimaryKeyConstraint("tenant_id", "connector_id"),
-    )
-    for table, rights in RIGHTS.items():
-        protect(table, *rights)
-    op.execute(f"GRANT {ALL} ON schedules TO spine_pipeline")
-
-
-def downgrade() -> None:
-    op.execute("REVOKE ALL ON schedules FROM spine_pipeline")
-    for table in RIGHTS:
-        op.drop_table(table)
-    op.drop_column("signal_revisions", "explanation")
-    for column in ("explanation", "due_on", "account_id"):
-        op.drop_column("signals", column)
+    protect("agent_settings", api=WRITE, pipeline=READ)

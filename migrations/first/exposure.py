@@ -1,4 +1,4 @@
-"""Create the tables of data links and exposure."""
+"""Data links and exposure."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -6,30 +6,12 @@ from alembic import op
 from migrations.access import ALL, READ, protect
 from migrations.columns import KEY, MOMENT, NOW, tenant_id
 
-revision = "0017"
-down_revision = "0016"
 
-_DERIVED = (
-    "data_links",
-    "holder_sets",
-    "holder_set_members",
-    "reached_sets",
-    "exposing_automations",
-)
-_INDEXES = (
-    ("data_claims_by_source", "data_claims", "source"),
-    ("data_links_by_resource", "data_links", "resource_id"),
-    ("data_links_by_account", "data_links", "account_id"),
-    ("data_links_by_basis", "data_links", "basis"),
-    ("holder_set_members_by_resource", "holder_set_members", "resource_id"),
-    ("reached_sets_by_entity", "reached_sets", "entity_id"),
-    ("reached_sets_by_set", "reached_sets", "set_id"),
-)
-
-
-def upgrade() -> None:
-    _create(
+def create() -> None:
+    op.create_table(
         "data_claims",
+        tenant_id(),
+        sa.Column("id", KEY, nullable=False),
         sa.Column("origin", KEY, nullable=False),
         sa.Column("source", KEY),
         sa.Column("line", sa.Integer()),
@@ -39,23 +21,40 @@ def upgrade() -> None:
         sa.Column("tag", sa.Text()),
         sa.Column("stated_by", sa.Text(), nullable=False),
         sa.Column("stated_at", MOMENT, server_default=NOW, nullable=False),
+        sa.PrimaryKeyConstraint("tenant_id", "id"),
     )
-    _create(
+    op.create_index("data_claims_by_source", "data_claims", ["tenant_id", "source"])
+    protect("data_claims", api=ALL, pipeline=READ)
+
+    op.create_table(
         "data_links",
+        tenant_id(),
+        sa.Column("id", KEY, nullable=False),
         sa.Column("resource_id", KEY, nullable=False),
         sa.Column("account_id", KEY, nullable=False),
         sa.Column("record_id", KEY, nullable=False),
         sa.Column("named", sa.Text(), nullable=False),
         sa.Column("origin", KEY, nullable=False),
         sa.Column("basis", KEY, nullable=False),
+        sa.PrimaryKeyConstraint("tenant_id", "id"),
     )
-    _create(
+    op.create_index("data_links_by_resource", "data_links", ["tenant_id", "resource_id"])
+    op.create_index("data_links_by_account", "data_links", ["tenant_id", "account_id"])
+    op.create_index("data_links_by_basis", "data_links", ["tenant_id", "basis"])
+    protect("data_links", api=READ, pipeline=ALL)
+
+    op.create_table(
         "holder_sets",
+        tenant_id(),
+        sa.Column("id", KEY, nullable=False),
         sa.Column("holds_everyone", sa.Boolean(), nullable=False),
         sa.Column("account_count", sa.Integer(), nullable=False),
         sa.Column("own_arr", sa.Double(), nullable=False),
         sa.Column("other_arr", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("tenant_id", "id"),
     )
+    protect("holder_sets", api=READ, pipeline=ALL)
+
     op.create_table(
         "holder_set_members",
         tenant_id(),
@@ -63,33 +62,31 @@ def upgrade() -> None:
         sa.Column("resource_id", KEY, nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "set_id", "resource_id"),
     )
-    _create(
+    op.create_index(
+        "holder_set_members_by_resource", "holder_set_members", ["tenant_id", "resource_id"]
+    )
+    protect("holder_set_members", api=READ, pipeline=ALL)
+
+    op.create_table(
         "reached_sets",
+        tenant_id(),
+        sa.Column("id", KEY, nullable=False),
         sa.Column("entity_id", KEY, nullable=False),
         sa.Column("set_id", KEY, nullable=False),
+        sa.PrimaryKeyConstraint("tenant_id", "id"),
     )
-    _create(
+    op.create_index("reached_sets_by_entity", "reached_sets", ["tenant_id", "entity_id"])
+    op.create_index("reached_sets_by_set", "reached_sets", ["tenant_id", "set_id"])
+    protect("reached_sets", api=READ, pipeline=ALL)
+
+    op.create_table(
         "exposing_automations",
+        tenant_id(),
+        sa.Column("id", KEY, nullable=False),
         sa.Column("ownerless", sa.Boolean(), nullable=False),
         sa.Column("calls_model", sa.Boolean(), nullable=False),
         sa.Column("calls_outside", sa.Boolean(), nullable=False),
         sa.Column("platform_managed", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("tenant_id", "id"),
     )
-    for name, table, column in _INDEXES:
-        op.create_index(name, table, ["tenant_id", column])
-    to_accounts = sa.text("type = 'HOLDS_DATA_OF'")
-    op.create_index("edges_to_accounts", "edges", ["tenant_id"], postgresql_where=to_accounts)
-    protect("data_claims", ALL, READ)
-    for table in _DERIVED:
-        protect(table, READ, ALL)
-
-
-def downgrade() -> None:
-    op.drop_index("edges_to_accounts", "edges")
-    for table in ("data_claims", *_DERIVED):
-        op.drop_table(table)
-
-
-def _create(table: str, *columns: sa.schema.SchemaItem) -> None:
-    key = sa.PrimaryKeyConstraint("tenant_id", "id")
-    op.create_table(table, tenant_id(), sa.Column("id", KEY, nullable=False), *columns, key)
+    protect("exposing_automations", api=READ, pipeline=ALL)

@@ -1,4 +1,4 @@
-"""Create the tables of duplicate detection."""
+"""Duplicate detection."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -7,20 +7,8 @@ from sqlalchemy.dialects.postgresql import JSONB
 from migrations.access import ALL, APPEND, READ, WRITE, protect
 from migrations.columns import KEY, tenant_id
 
-revision = "0005"
-down_revision = "0004"
 
-# The rights of the API and the pipeline.
-RIGHTS = {
-    "match_profiles": (None, ALL),
-    "match_terms": (None, ALL),
-    "match_links": (None, ALL),
-    "match_censuses": (None, WRITE),
-    "kept_apart": (READ, APPEND),
-}
-
-
-def upgrade() -> None:
+def create() -> None:
     op.create_table(
         "match_profiles",
         tenant_id(),
@@ -29,6 +17,8 @@ def upgrade() -> None:
         sa.Column("profile", JSONB, nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "type", "entity_id"),
     )
+    protect("match_profiles", pipeline=ALL)
+
     op.create_table(
         "match_terms",
         tenant_id(),
@@ -38,6 +28,8 @@ def upgrade() -> None:
         sa.Column("holders", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "type", "term"),
     )
+    protect("match_terms", pipeline=ALL)
+
     op.create_table(
         "match_links",
         tenant_id(),
@@ -47,6 +39,8 @@ def upgrade() -> None:
         sa.Column("odds", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "type", "entity_id", "other_id"),
     )
+    protect("match_links", pipeline=ALL)
+
     op.create_table(
         "match_censuses",
         tenant_id(),
@@ -57,6 +51,17 @@ def upgrade() -> None:
         sa.Column("model", JSONB, nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "type"),
     )
+    protect("match_censuses", pipeline=WRITE)
+
+    op.create_table(
+        "candidate_members",
+        tenant_id(),
+        sa.Column("entity_id", KEY, nullable=False),
+        sa.Column("item_id", KEY, nullable=False),
+        sa.PrimaryKeyConstraint("tenant_id", "entity_id"),
+    )
+    protect("candidate_members", api=READ, pipeline=ALL)
+
     op.create_table(
         "kept_apart",
         tenant_id(),
@@ -64,10 +69,4 @@ def upgrade() -> None:
         sa.Column("other_id", KEY, nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "entity_id", "other_id"),
     )
-    for table, rights in RIGHTS.items():
-        protect(table, *rights)
-
-
-def downgrade() -> None:
-    for table in RIGHTS:
-        op.drop_table(table)
+    protect("kept_apart", api=READ, pipeline=APPEND)

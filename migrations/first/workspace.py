@@ -1,17 +1,14 @@
-"""Create the tables of onboarding and saved views, and index the audit log by time."""
+"""Onboarding, saved views and the dashboards' rollups."""
 
 import sqlalchemy as sa
 from alembic import op
 from sqlalchemy.dialects.postgresql import JSONB
 
-from migrations.access import ALL, WRITE, protect
+from migrations.access import ALL, READ, WRITE, protect
 from migrations.columns import KEY, MOMENT, NOW, tenant_id
 
-revision = "0011"
-down_revision = "0010"
 
-
-def upgrade() -> None:
+def create() -> None:
     op.create_table(
         "onboardings",
         tenant_id(),
@@ -25,6 +22,8 @@ def upgrade() -> None:
         sa.Column("sources", sa.ARRAY(sa.Text())),
         sa.PrimaryKeyConstraint("tenant_id"),
     )
+    protect("onboardings", api=WRITE)
+
     op.create_table(
         "saved_views",
         tenant_id(),
@@ -33,8 +32,8 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("sort_name", KEY, nullable=False),
         sa.Column("shared", sa.Boolean(), nullable=False),
-        sa.Column("definition", JSONB(), nullable=False),
-        sa.Column("reveals", JSONB(), nullable=False),
+        sa.Column("definition", JSONB, nullable=False),
+        sa.Column("reveals", JSONB, nullable=False),
         sa.Column("created_at", MOMENT, server_default=NOW, nullable=False),
         sa.Column("updated_at", MOMENT, server_default=NOW, nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "id"),
@@ -42,12 +41,31 @@ def upgrade() -> None:
     op.create_index(
         "saved_views_by_author", "saved_views", ["tenant_id", "author_id", "sort_name"], unique=True
     )
-    op.create_index("audit_log_by_time", "audit_log", ["tenant_id", "at"])
-    protect("onboardings", api=WRITE, pipeline=None)
-    protect("saved_views", api=ALL, pipeline=None)
+    protect("saved_views", api=ALL)
 
+    op.create_table(
+        "rollup_cells",
+        tenant_id(),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("rollup", KEY, nullable=False),
+        sa.Column("private_to", KEY),
+        sa.Column("label", KEY),
+        sa.Column("key", KEY),
+        sa.Column("unit", KEY),
+        sa.Column("records", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Numeric(), nullable=False),
+        sa.PrimaryKeyConstraint("tenant_id", "id"),
+    )
+    op.create_index("rollup_cells_by_rollup", "rollup_cells", ["tenant_id", "rollup"])
+    protect("rollup_cells", api=READ, pipeline=ALL)
 
-def downgrade() -> None:
-    op.drop_index("audit_log_by_time")
-    op.drop_table("saved_views")
-    op.drop_table("onboardings")
+    op.create_table(
+        "rollup_heads",
+        tenant_id(),
+        sa.Column("definitions", sa.Text(), nullable=False),
+        sa.Column("counted_through", MOMENT),
+        sa.Column("counted_at", MOMENT, nullable=False),
+        sa.Column("rebuilt_at", MOMENT, nullable=False),
+        sa.PrimaryKeyConstraint("tenant_id"),
+    )
+    protect("rollup_heads", api=READ, pipeline=WRITE)

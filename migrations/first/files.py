@@ -1,4 +1,4 @@
-"""Create the tables of column mappings and observed fields."""
+"""Column mappings and observed fields."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -7,25 +7,24 @@ from sqlalchemy.dialects.postgresql import JSONB
 from migrations.access import ALL, READ, WRITE, protect
 from migrations.columns import KEY, MOMENT, NOW, tenant_id
 
-revision = "0009"
-down_revision = "0008"
 
-
-def upgrade() -> None:
+def create() -> None:
     op.create_table(
         "column_mappings",
         tenant_id(),
         sa.Column("id", KEY, nullable=False),
         sa.Column("source", KEY, nullable=False),
         sa.Column("type", KEY, nullable=False),
-        sa.Column("columns", JSONB(), nullable=False),
-        sa.Column("mapping", JSONB(), nullable=False),
-        sa.Column("date_orders", JSONB(), nullable=False),
-        sa.Column("decimal_marks", JSONB(), nullable=False),
+        sa.Column("columns", JSONB, nullable=False),
+        sa.Column("mapping", JSONB, nullable=False),
+        sa.Column("date_orders", JSONB, nullable=False),
+        sa.Column("decimal_marks", JSONB, nullable=False),
         sa.Column("chosen_by", sa.Text(), nullable=False),
         sa.Column("chosen_at", MOMENT, server_default=NOW, nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "id"),
     )
+    protect("column_mappings", api=ALL)
+
     op.create_table(
         "observed_fields",
         tenant_id(),
@@ -39,10 +38,4 @@ def upgrade() -> None:
         sa.Column("last_seen_at", MOMENT, nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "type", "key"),
     )
-    protect("column_mappings", api=ALL, pipeline=None)
     protect("observed_fields", api=READ, pipeline=WRITE)
-
-
-def downgrade() -> None:
-    op.drop_table("observed_fields")
-    op.drop_table("column_mappings")

@@ -1,17 +1,12 @@
-"""Create what metrics, readiness and sync health are read from."""
+"""What metrics, readiness and sync health are read from."""
 
 import sqlalchemy as sa
 from alembic import op
 from sqlalchemy.dialects.postgresql import JSONB
 
-from migrations.access import APPEND, READ, WRITE
+from migrations.access import APPEND, READ, WRITE, grant, reserve_function, share
 from migrations.columns import MOMENT
-
-revision = "0019"
-down_revision = "0018"
-
-IS_GOOD = "status = 'COMPLETED' AND content_hash <> '' AND rolled_back_by IS NULL"
-READ_BY_GAUGES = ("outbox", "syncs", "sync_expectations")
+from migrations.first.syncs import IS_GOOD
 
 # A connector that has never had a good sync is measured from its first try.
 CONNECTOR_FRESHNESS = f"""
@@ -61,45 +56,27 @@ $$
 """
 
 
-def upgrade() -> None:
+def create() -> None:
     op.create_table(
         "metric_counts",
-        sa.Column("id", sa.BigInteger(), sa.Identity(), primary_key=True),
+        sa.Column("id", sa.BigInteger(), sa.Identity(), nullable=False),
         sa.Column("counts", JSONB, nullable=False),
+        sa.PrimaryKeyConstraint("id"),
     )
+    share("metric_counts", api=APPEND, pipeline="INSERT", dispatcher=f"{APPEND}, DELETE")
+
     op.create_table(
         "worker_heartbeats",
-        sa.Column("duty", sa.Text(), primary_key=True),
+        sa.Column("duty", sa.Text(), nullable=False),
         sa.Column("beat_at", MOMENT, nullable=False),
+        sa.PrimaryKeyConstraint("duty"),
     )
-    for table in ("metric_counts", "worker_heartbeats"):
-        op.execute(f"ALTER TABLE {table} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY")
-        op.execute(f"CREATE POLICY every_tenant ON {table} USING (true)")
-    op.execute(f"GRANT {APPEND} ON metric_counts TO spine_api")
-    op.execute("GRANT INSERT ON metric_counts TO spine_pipeline")
-    op.execute(f"GRANT {APPEND}, DELETE ON metric_counts TO spine_dispatcher")
-    op.execute(f"GRANT {WRITE} ON worker_heartbeats TO spine_dispatcher")
-    op.execute("GRANT UPDATE (trace_id) ON syncs TO spine_api")
+    share("worker_heartbeats", api=READ, dispatcher=WRITE)
 
-    scans = ["tenant_id", "connector_id", "scanned_at"]
-    op.create_index("syncs_good", "syncs", scans, postgresql_where=sa.text(IS_GOOD))
     op.execute(CONNECTOR_FRESHNESS)
-    for table in ("connector_freshness", "worker_heartbeats", "alembic_version"):
-        op.execute(f"GRANT {READ} ON {table} TO spine_api")
-    for table in READ_BY_GAUGES:
+    grant("connector_freshness", api=READ)
+    grant("alembic_version", api=READ)
+    for table in ("outbox", "syncs", "sync_expectations"):
         op.execute(f"CREATE POLICY measured ON {table} FOR SELECT TO CURRENT_USER USING (true)")
     op.execute(MEASURE_GAUGES)
-    op.execute("REVOKE ALL ON FUNCTION measure_gauges FROM PUBLIC")
-    op.execute("GRANT EXECUTE ON FUNCTION measure_gauges TO spine_api")
-
-
-def downgrade() -> None:
-    op.execute("DROP FUNCTION measure_gauges")
-    for table in READ_BY_GAUGES:
-        op.execute(f"DROP POLICY measured ON {table}")
-    op.execute("REVOKE ALL ON alembic_version FROM spine_api")
-    op.execute("DROP VIEW connector_freshness")
-    op.drop_index("syncs_good")
-    op.execute("REVOKE UPDATE (trace_id) ON syncs FROM spine_api")
-    for table in ("worker_heartbeats", "metric_counts"):
-        op.drop_table(table)
+    reserve_function("measure_gauges", "spine_api")

@@ -1,46 +1,24 @@
-"""Add plans, usage and support requests, and what suspending and erasing a tenant need."""
+"""Plans, usage and support requests."""
 
 import sqlalchemy as sa
 from alembic import op
 
-from migrations.access import APPEND, READ, WRITE, protect
-from migrations.columns import KEY, MOMENT, NOW, tenant_id
-
-revision = "0012"
-down_revision = "0011"
-
-READ_ACROSS_TENANTS = ("memberships", "plan_changes", "monthly_usage", "support_requests")
+from migrations.access import APPEND, READ, WRITE, open_to_owner, protect, share
+from migrations.columns import KEY, MOMENT, NOW, belongs_to, tenant_id
 
 
-def upgrade() -> None:
-    _create_plans()
-    _create_support()
-    op.add_column("syncs", sa.Column("error_code", sa.Text()))
-    op.execute("GRANT UPDATE (error_code) ON syncs TO spine_api")
-    op.add_column("tenants", sa.Column("suspended_at", MOMENT))
-    op.add_column("tenants", sa.Column("suspension_reason", sa.Text()))
-    op.create_table(
-        "erased_tenants",
-        sa.Column("id", sa.Uuid(), primary_key=True),
-        sa.Column("erased_at", MOMENT, server_default=NOW, nullable=False),
-    )
-    for table in ("plans", "erased_tenants"):
-        op.execute(f"ALTER TABLE {table} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY")
-        op.execute(f"CREATE POLICY every_tenant ON {table} USING (true)")
-        op.execute(f"GRANT {READ} ON {table} TO spine_api, spine_pipeline")
-    for table in READ_ACROSS_TENANTS:
-        op.execute(f"CREATE POLICY every_tenant ON {table} FOR SELECT TO CURRENT_USER USING (true)")
-
-
-def _create_plans() -> None:
+def create() -> None:
     op.create_table(
         "plans",
-        sa.Column("name", KEY, primary_key=True),
+        sa.Column("name", KEY, nullable=False),
         sa.Column("max_connectors", sa.Integer()),
         sa.Column("max_members", sa.Integer()),
         sa.Column("max_records_per_sync", sa.Integer()),
         sa.Column("min_sync_interval_minutes", sa.Integer()),
+        sa.PrimaryKeyConstraint("name"),
     )
+    share("plans", api=READ, pipeline=READ)
+
     op.create_table(
         "plan_changes",
         tenant_id(),
@@ -51,6 +29,10 @@ def _create_plans() -> None:
         sa.Column("recorded_at", MOMENT, server_default=NOW, nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "source", "id"),
     )
+    protect("plan_changes", api=APPEND, pipeline=READ)
+    _keep_api_to("plan_changes", "source <> 'operator' AND plan IS NOT NULL")
+    open_to_owner("plan_changes")
+
     op.create_table(
         "monthly_usage",
         tenant_id(),
@@ -60,12 +42,9 @@ def _create_plans() -> None:
         sa.Column("executions", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "month"),
     )
-    protect("plan_changes", APPEND, READ)
-    protect("monthly_usage", READ, WRITE)
-    _keep_api_to("plan_changes", "source <> 'operator' AND plan IS NOT NULL")
+    protect("monthly_usage", api=READ, pipeline=WRITE)
+    open_to_owner("monthly_usage")
 
-
-def _create_support() -> None:
     op.create_table(
         "support_requests",
         tenant_id(),
@@ -80,6 +59,9 @@ def _create_support() -> None:
     op.create_index(
         "support_requests_by_time", "support_requests", ["tenant_id", "opened_at", "id"]
     )
+    protect("support_requests", api=f"{APPEND}, UPDATE (status, updated_at)")
+    open_to_owner("support_requests")
+
     op.create_table(
         "support_messages",
         tenant_id(),
@@ -89,12 +71,9 @@ def _create_support() -> None:
         sa.Column("body", sa.Text(), nullable=False),
         sa.Column("sent_at", MOMENT, server_default=NOW, nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "request_id", "position"),
-        sa.ForeignKeyConstraint(
-            ["tenant_id", "request_id"], ["support_requests.tenant_id", "support_requests.id"]
-        ),
+        belongs_to("support_requests", "request_id"),
     )
-    protect("support_requests", f"{APPEND}, UPDATE (status, updated_at)", None)
-    protect("support_messages", APPEND, None)
+    protect("support_messages", api=APPEND)
     _keep_api_to("support_messages", "author IS NOT NULL")
 
 
@@ -103,19 +82,3 @@ def _keep_api_to(table: str, rows: str) -> None:
         f"CREATE POLICY not_as_operator ON {table} AS RESTRICTIVE FOR INSERT TO spine_api"
         f" WITH CHECK ({rows})"
     )
-
-
-def downgrade() -> None:
-    op.execute("DROP POLICY every_tenant ON memberships")
-    for table in (
-        "erased_tenants",
-        "support_messages",
-        "support_requests",
-        "monthly_usage",
-        "plan_changes",
-        "plans",
-    ):
-        op.drop_table(table)
-    op.drop_column("tenants", "suspension_reason")
-    op.drop_column("tenants", "suspended_at")
-    op.drop_column("syncs", "error_code")
