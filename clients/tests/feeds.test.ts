@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { codeOf, SignedOut } from "../guide/src/errors.js";
-import { watchSignals } from "../guide/src/signals.js";
+import { codeOf, SignedOut } from "../example/src/errors.js";
+import { watchSignals } from "../example/src/signals.js";
 import { everyFeed, feedsAfter } from "./harness/feeds.js";
 import { offline } from "./harness/network.js";
 import { record, storedSession, Tenant } from "./harness/tenant.js";

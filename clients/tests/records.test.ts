@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { before, test } from "node:test";
 import { gql } from "@apollo/client";
 import { from, lastValueFrom } from "rxjs";
-import { apollo } from "../guide/src/apollo.js";
-import { codeOf } from "../guide/src/errors.js";
-import { AccountPageDocument } from "../guide/src/generated.js";
-import { accountList, create, update } from "../guide/src/records.js";
-import { progressOf, upload } from "../guide/src/upload.js";
+import { apollo } from "../example/src/apollo.js";
+import { codeOf } from "../example/src/errors.js";
+import { AccountPageDocument } from "../example/src/generated.js";
+import { accountList, create, update } from "../example/src/records.js";
+import { progressOf, upload } from "../example/src/upload.js";
 import { loseNextReply } from "./harness/network.js";
 import { record, Tenant, until } from "./harness/tenant.js";
 

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { set } from "idb-keyval";
-import { apollo } from "../guide/src/apollo.js";
-import { codeOf, SignedOut } from "../guide/src/errors.js";
-import { menu } from "../guide/src/navigation.js";
-import { authorization, signIn, signOut, signUp } from "../guide/src/session.js";
+import { apollo } from "../example/src/apollo.js";
+import { codeOf, SignedOut } from "../example/src/errors.js";
+import { menu } from "../example/src/navigation.js";
+import { authorization, signIn, signOut, signUp } from "../example/src/session.js";
 import { offline } from "./harness/network.js";
 import { password, storedSession, Tenant } from "./harness/tenant.js";
 
@@ -37,7 +37,7 @@ test("tabs that all find the token old refresh it once", async () => {
   await Tenant.create();
   const { refreshToken } = await storedSession();
   const tabs: { authorization: typeof authorization }[] = await Promise.all(
-    [1, 2, 3].map((tab) => import(`../guide/src/session.js?tab=${tab}`)),
+    [1, 2, 3].map((tab) => import(`../example/src/session.js?tab=${tab}`)),
   );
   await age();
 

@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { before, describe, test } from "node:test";
 import { print } from "graphql";
 import { createClient } from "graphql-ws";
-import { socket } from "../guide/src/apollo.js";
-import { codeOf, dataOf } from "../guide/src/errors.js";
-import * as api from "../guide/src/generated.js";
-import { sse } from "../guide/src/sse.js";
+import { socket } from "../example/src/apollo.js";
+import { codeOf, dataOf } from "../example/src/errors.js";
+import * as api from "../example/src/generated.js";
+import { sse } from "../example/src/sse.js";
 import { serverUrl } from "./harness/network.js";
 import { Tenant } from "./harness/tenant.js";
 

@@ -1,4 +1,4 @@
-"""The real JavaScript clients, and the guide's app, against a real server. See clients/."""
+"""The real JavaScript clients, and the example app, against a real server. See clients/."""
 
 import asyncio
 import json
@@ -36,7 +36,7 @@ async def run(stack, *command, **variables):
 
 @pytest.fixture(scope="module")
 async def built(stack):
-    """The guide's examples and the shipped operations, through codegen and `tsc --strict`."""
+    """The example app and the shipped operations, through codegen and `tsc --strict`."""
     await run(stack, "npm", "run", "build")
 
 
@@ -62,10 +62,10 @@ async def test_suite(suite, stack, built, coverage, monkeypatch):
     )
 
 
-def test_those_suites_ran_every_example_of_the_guide(built, coverage):
+def test_those_suites_ran_all_of_the_example_app(built, coverage):
     examples = {
         file.as_uri(): file.read_text(encoding="utf-8")
-        for file in CLIENTS.glob("build/guide/src/*.js")
+        for file in CLIENTS.glob("build/example/src/*.js")
         if file.stem != "generated"
     }
     loaded, functions, called = set(), set(), set()
@@ -80,7 +80,7 @@ def test_those_suites_ran_every_example_of_the_guide(built, coverage):
                         called.add(function)
     operations = [
         definition.name.value
-        for file in CLIENTS.glob("guide/src/*.graphql")
+        for file in CLIENTS.glob("example/src/*.graphql")
         for definition in parse(file.read_text(encoding="utf-8")).definitions
         if isinstance(definition, OperationDefinitionNode)
     ]

@@ -1,4 +1,4 @@
-// What the guide's app needs of a browser, and Node lacks. It is loaded before each test file.
+// What the example app needs of a browser, and Node lacks. It is loaded before each test file.
 import "fake-indexeddb/auto";
 import { EventSource } from "eventsource";
 import { WebSocket as NodeSocket } from "ws";

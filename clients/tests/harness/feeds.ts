@@ -1,13 +1,13 @@
-// The signal feed through each client, as the guide follows it.
+// The signal feed through each client, as the example app follows it.
 import { print } from "graphql";
 import { map, Observable } from "rxjs";
-import { socket } from "../../guide/src/apollo.js";
-import { dataOf } from "../../guide/src/errors.js";
-import { follow } from "../../guide/src/follow.js";
-import { SignalChangesDocument } from "../../guide/src/generated.js";
-import { signalsOverEventSource } from "../../guide/src/plain.js";
-import { watchSignals } from "../../guide/src/signals.js";
-import { signalsOverSse } from "../../guide/src/sse.js";
+import { socket } from "../../example/src/apollo.js";
+import { dataOf } from "../../example/src/errors.js";
+import { follow } from "../../example/src/follow.js";
+import { SignalChangesDocument } from "../../example/src/generated.js";
+import { signalsOverEventSource } from "../../example/src/plain.js";
+import { watchSignals } from "../../example/src/signals.js";
+import { signalsOverSse } from "../../example/src/sse.js";
 
 type Feed = Observable<{ cursor: string; signal: { title: string } }>;
 

@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import { get } from "idb-keyval";
 import type { Observable } from "rxjs";
-import { apollo, socket } from "../../guide/src/apollo.js";
-import type { Session } from "../../guide/src/generated.js";
-import { signUp } from "../../guide/src/session.js";
+import { apollo, socket } from "../../example/src/apollo.js";
+import type { Session } from "../../example/src/generated.js";
+import { signUp } from "../../example/src/session.js";
 import { serverUrl } from "./network.js";
 
 export const password = "correct horse battery";
