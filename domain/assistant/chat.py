@@ -21,12 +21,12 @@ from domain.assistant.events import Answer, Event, Words
 from domain.assistant.inquiry import Inquiry, listed, read_question
 from domain.assistant.mentions import find_mentioned
 from domain.assistant.overview import look_at, nodes_of, read_layers
-from domain.assistant.sources import clipped
 from domain.assistant.summary import summarise
 from domain.assistant.tools import Memories, Search
 from domain.errors import Conflict, Invalid
 from domain.language.protocol import Message, said_by
 from domain.memories.recalling import recall
+from domain.registry.text import clipped
 from domain.search.hits import LONGEST_TEXT, MOST_WORDS
 from domain.search.words import words_of
 from domain.store.entities import load_survivors

@@ -13,11 +13,12 @@ from domain.actions.catalogue import ACTIONS
 from domain.actions.suggesting import Suggestion
 from domain.assistant.events import Answer, Basis
 from domain.assistant.keeping import check_room, delete_own, is_own, is_still_seen
-from domain.assistant.sources import Source, clipped
+from domain.assistant.sources import Source
 from domain.errors import Invalid, NotFound
 from domain.identity.users import clean_name
 from domain.ids import Prefix
 from domain.paging import EACH_PARENT, Listing, Ordering
+from domain.registry.text import one_line
 from domain.tenancy.members import Member
 from domain.tenancy.roles import Ability
 from domain.tenancy.visibility import Visibility
@@ -135,7 +136,7 @@ async def delete_conversation(tx: Transaction, member: Member, id: str) -> str:
 async def _start(tx: Transaction, member: Member, ask: Ask) -> str:
     await check_room_for_another(tx, member)
     new_id = f"{Prefix.CONVERSATION}:{token_hex(12)}"
-    title = clipped(" ".join(ask.message.split()), 80)
+    title = one_line(ask.message, 80)
     about = {"kind": ask.kind, "title": title, "entity_id": ask.entity_id}
     await tx.execute(insert(conversations).values(id=new_id, author_id=member.user_id, **about))
     return new_id

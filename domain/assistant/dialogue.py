@@ -10,13 +10,13 @@ import orjson
 from domain.assistant.citing import Citer
 from domain.assistant.events import Answer, Basis, Event, Step, Words
 from domain.assistant.inquiry import Inquiry
-from domain.assistant.sources import clipped
+from domain.assistant.sources import LONGEST_TITLE
 from domain.assistant.suggesting import SuggestAction, suggest
 from domain.assistant.tools import LOOKUPS, Tool
 from domain.errors import Forbidden, Invalid, NotFound
 from domain.language.model import LanguageModel, ModelFailed
 from domain.language.protocol import Message, Reply, ToolCall, calling, result_of, said_by
-from domain.registry.text import storable
+from domain.registry.text import clipped, storable
 from domain.tenancy.roles import Ability
 
 MOST_CALLS_A_ROUND = 4
@@ -148,5 +148,6 @@ def _with_ids(inquiry: Inquiry, tool: Tool) -> Tool:
 
 
 def _title_of(tool: Tool) -> str:
-    words = getattr(tool, "text", None)
-    return f"Searched for “{clipped(storable(words))}”" if words else f"Looked up {tool.name}"
+    if words := getattr(tool, "text", None):
+        return f"Searched for “{clipped(storable(words), LONGEST_TITLE)}”"
+    return f"Looked up {tool.name}"

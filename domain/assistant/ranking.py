@@ -14,7 +14,7 @@ from domain.findings.groups import Group, GroupFilter
 from domain.findings.triage import DISMISSED
 from domain.paging import EACH_PARENT, Ordering
 from domain.severity import Severity
-from domain.signals.signals import Signal, SignalFilter, SignalStatus, load_signals, matching
+from domain.signals.signals import Signal, SignalFilter, SignalStatus, load_signals, select_signals
 from domain.signals.triggers.findings import FINDING_OPENED
 from domain.store.lists import EntityFilter, list_entities
 from domain.tenancy.members import Member
@@ -37,7 +37,9 @@ async def urgent_signals(
 ) -> list[list[Signal]]:
     """By account, or else by subject: the most severe, then the most ARR, then the most signals."""
     visibility = member.visibility
-    signal = matching(visibility, SignalFilter(status=SignalStatus.OPEN, acknowledged=False)).c
+    signal = select_signals(
+        visibility, SignalFilter(status=SignalStatus.OPEN, acknowledged=False)
+    ).c
     worst_first = func.array_agg(signal.id).aggregate_order_by(
         signal.severity.desc(), signal.due_on, signal.title
     )
@@ -63,7 +65,7 @@ async def urgent_signals(
 async def urgent_groups(tx: Transaction, member: Member, most: int) -> list[UrgentGroup]:
     """The most severe, and then those that touch the most revenue."""
     visibility = member.visibility
-    signal = matching(visibility, SignalFilter(kinds=[FINDING_OPENED.kind])).c
+    signal = select_signals(visibility, SignalFilter(kinds=[FINDING_OPENED.kind])).c
     is_attended = signal.acknowledged | (signal.status != SignalStatus.OPEN)
     attended = select(signal.subject).where(signal.status != SignalStatus.CLEARED, is_attended)
     listing = rank_groups(

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from domain.registry.text import clipped, one_line
+
 LONGEST_TITLE = 120
 
 # Items of a list, and characters of a text: each is tried until the result fits.
@@ -26,7 +28,7 @@ class Sources:
 
     def add(self, id: str, title: str) -> Source:
         if id not in self._by_id:
-            source = Source(len(self._by_id) + 1, id, clipped(" ".join(title.split())))
+            source = Source(len(self._by_id) + 1, id, one_line(title, LONGEST_TITLE))
             self._by_id[id] = self._by_number[str(source.number)] = source
         return self._by_id[id]
 
@@ -55,10 +57,6 @@ class Sources:
             for key, one in value.items()
             if key not in ("id", "__typename")
         }
-
-
-def clipped(text: str, longest: int = LONGEST_TITLE) -> str:
-    return text if len(text) <= longest else f"{text[: longest - 1].rstrip()}…"
 
 
 def _title_of(node: Mapping[str, Any]) -> str:

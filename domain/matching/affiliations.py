@@ -18,7 +18,7 @@ def profile(entity: Entity) -> Profile:
 
 
 def compare(left: Profile, right: Profile, count: Count) -> Comparisons:
-    """By the best of the ways to name one. Ids from two sources say nothing."""
+    """The best agreement among name, domain and id. Ids of different sources are ignored."""
     exactly = comparing.grade_exactly
     found = comparing.compare_fields(
         left, right, count, account_name=_grade_names, account_domain=exactly, account_id=exactly

@@ -19,7 +19,7 @@ async def keep_apart(tx: Transaction, pairs: Iterable[tuple[str, str]]) -> None:
 
 
 async def pairs_kept_apart(tx: Transaction, entity_ids: Collection[str]) -> set[Pair]:
-    """Among these entities, each of which also stands for all that were merged into it."""
+    """The pairs among these entities. Each entity also stands for those merged into it."""
     merged = select(entities.c.id, entities.c.merged_into).where(valid(entities))
     survivors = {one: one for one in entity_ids}
     for row in await select_among(tx, merged, entities.c.merged_into, entity_ids):

@@ -11,7 +11,7 @@ from domain.matching.scoring import Scorer
 
 MOST_MEMBERS = 100
 _SAMPLE = 4  # members of each side that are compared before two groups join
-_CERTAIN = 10  # odds beyond which a pair counts for no more in that
+_CERTAIN = 10  # the most that one pair's odds count for in that comparison
 
 
 @dataclass(frozen=True)

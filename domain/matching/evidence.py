@@ -74,7 +74,7 @@ class Rival(NamedTuple):
 class Kind:
     """How one kind of record is matched."""
 
-    values: Callable[[Entity], Profile]  # empty where it has none
+    values: Callable[[Entity], Profile]  # an empty string where the record has no value
     reads: tuple[str, ...]  # the fields behind those: a match is hidden with any of them
     terms: Callable[[Profile], Iterable[str]]  # what is counted, and looked up to find pairs
     compare: Callable[[Profile, Profile, Count], Comparisons]
@@ -83,14 +83,14 @@ class Kind:
     namesakes: float  # for each record, however rare its name looks
     beyond_name: Callable[[Weights], float]  # the weight of the others, against strangers
     rivals: Mapping[str, Rival]
-    rules_out: Callable[[Profile, Profile], bool] = lambda left, right: False  # at a glance
+    rules_out: Callable[[Profile, Profile], bool] = lambda left, right: False  # a quick test
 
     def profile_of(self, entity: Entity) -> Profile:
         return {field: intern(value) for field, value in self.values(entity).items() if value}
 
 
 def together(weights: Weights, fields: Iterable[str]) -> float:
-    """Of fields that depend on each other: the strongest each way, and part of the rest."""
+    """The weight of dependent fields: the strongest for and against, and part of the rest."""
     found = [weights[field] for field in fields if field in weights]
     if not found:
         return 0
@@ -99,7 +99,7 @@ def together(weights: Weights, fields: Iterable[str]) -> float:
 
 
 def capped(weights: Weights, **most: float) -> float:
-    """Of fields that may speak against a pair in full, and for it only so far."""
+    """The weight of fields that count against a pair in full, but for it only up to a cap."""
     return sum(min(weights[field], cap) for field, cap in most.items() if field in weights)
 
 

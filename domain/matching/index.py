@@ -51,7 +51,7 @@ class Index:
         return {row.entity_id: row.profile for row in rows}
 
     async def load_terms(self, population: Population, profiles: Iterable[Profile]) -> set[str]:
-        """Give the population the terms of these that it lacks, and return which they were."""
+        """Load those of the profiles' terms that the population lacks, and return them."""
         table = match_terms
         held = {term for profile in profiles for term in population.terms_of(profile)}
         wanted = {term for term in held if term not in population.counts}
@@ -62,7 +62,7 @@ class Index:
         return wanted
 
     async def load_records(self, population: Population, entity_ids: Iterable[str]) -> None:
-        """Give the population all that it takes to compare these."""
+        """Load these records' profiles and terms into the population."""
         profiles = await self.profiles(one for one in entity_ids if one not in population.profiles)
         population.profiles.update(profiles)
         await self.load_terms(population, profiles.values())
@@ -83,7 +83,7 @@ class Index:
         return {(left, right): odds for left, right, odds in await self._tx.all(statement)}
 
     async def start_over(self, population: Population, links: Links) -> set[str]:
-        """Replace all with a whole population. Returns the records that had links before."""
+        """Replace the whole index. Returns the records that had links before."""
         tx = self._tx
         linked = select(match_links.c.entity_id).where(self._ours(match_links)).distinct()
         were_linked = set(await tx.scalars(linked))
@@ -98,7 +98,7 @@ class Index:
     async def save_records(
         self, population: Population, entity_ids: Collection[str], terms: Collection[str]
     ) -> None:
-        """Records and terms that have changed, of which the population may no longer have some."""
+        """Write changed records and terms, and delete those that the population has lost."""
         await self._delete(match_profiles.c.entity_id, entity_ids)
         await self._add_profiles(
             population, (one for one in entity_ids if one in population.profiles)

@@ -20,9 +20,9 @@ _LOOSER_FIRST_NAMES = 2  # than surnames, since people go by middle names and pe
 
 _MOST_SAMPLED = 6_000  # of the pairs worth comparing
 _MOST_STRANGERS = 3_000  # random pairs
-_STRAY_DUPLICATES = 3  # allowed for among those
+_STRAY_DUPLICATES = 3  # real duplicates that may be among those random pairs
 _ROUNDS = 10
-_HOPELESS = 2**14  # times likelier strangers, which no learning makes up
+_HOPELESS = 2**14  # pairs this many times likelier to be strangers are not learnt from
 
 Tally = Mapping[str, Sequence[float]]  # by field, how often each level was seen
 

@@ -15,12 +15,12 @@ from domain.matching.evidence import Comparisons, Kind, Pair, Profile, pair_of
 
 Holders = dict[str, tuple[str, ...]]  # by term, the latest few records that have it
 
-_ASSUMED_RECORDS = 1_000  # added to the count, since no value is common for being in two of three
+_ASSUMED_RECORDS = 1_000  # added to the count, or any value would look common in a small tenant
 _MOST_HOLDERS = 32  # of a term, beyond which it is only counted
 _MOST_COMPARED = 12  # for each record
-_RARE = 12  # holders, of a term that is reason enough to compare them
-_MANY, _RARE_AMONG_MANY = 20_000, 4  # where one shared word is seldom a duplicate
-_NEIGHBOURS = 3  # compared in a crowd
+_RARE = 12  # records that share a term with at most this many holders are compared
+_MANY, _RARE_AMONG_MANY = 20_000, 4  # from this many records on, a term must be rarer still
+_NEIGHBOURS = 3  # how many of the latest holders of a common identifying term are compared
 _IDENTIFYING = ("copy:", "email:", "domain:", "at:")
 
 
@@ -40,7 +40,7 @@ class Population:
         return self.records + _ASSUMED_RECORDS
 
     def share(self, holders: int) -> float:
-        """Of all records. The more holders there are, the less is assumed beside them."""
+        """The holders' share of all records. The assumed records count less as holders grow."""
         return holders / (self.records + _ASSUMED_RECORDS * _RARE / (_RARE + holders))
 
     def terms_of(self, profile: Profile) -> list[str]:
@@ -56,7 +56,7 @@ class Population:
         return self._enrol(profiles, self.holders)
 
     def pairs_among(self, entity_ids: Iterable[str]) -> list[Pair]:
-        """Those worth comparing, of records that it has already."""
+        """The pairs worth comparing among records that it already holds."""
         return self._enrol(entity_ids, {})
 
     def remove(self, entity_ids: Iterable[str]) -> None:

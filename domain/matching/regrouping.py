@@ -120,7 +120,7 @@ async def _match_changes(
 async def _read_profiles(
     tx: Transaction, type_: str, entity_ids: Iterable[str]
 ) -> dict[str, Profile]:
-    """Of those that take part."""
+    """The profiles of those entities that are live, of this type, and not placeholders."""
     profiles = {}
     for batch in batches(sorted(entity_ids), _LOADED_AT_ONCE):
         for entity in (await load_entities(tx, EVERYTHING, batch)).values():

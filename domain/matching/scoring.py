@@ -19,7 +19,7 @@ class Model:
     duplicates: float  # pairs of them, for each record
     rivals: dict[str, float]  # the same for each rival
     in_duplicates: dict[str, list[float]]  # by field, the chance of each level
-    in_strangers: dict[str, list[float]]  # the least that it can be
+    in_strangers: dict[str, list[float]]  # the same among random pairs, used as a lower bound
 
 
 class Scorer:

@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from domain.hitl.actions import ActionState
@@ -11,6 +11,7 @@ from domain.hitl.items import UNDECIDED, HitlFilter, HitlStatus, list_items
 from domain.memories.mentions import Mention, load_mentions
 from domain.memories.prose.statements import Statement, is_off_topic, read_statements, undisputed
 from domain.memories.sources import Source
+from domain.registry.dates import ZONES_AHEAD
 from domain.registry.schema import Schema
 from domain.store.entities import load_entities
 from domain.store.entity import Entity
@@ -20,8 +21,6 @@ from models.actions import actions
 from models.bulk import select_among
 from models.database import Transaction
 from models.hitl import hitl_items
-
-_ZONES_AHEAD = timedelta(days=1)  # what is dated later than this is a plan
 
 
 class Suggestion(NamedTuple):
@@ -79,7 +78,7 @@ def _differing(
     visibility: Visibility, entity: Entity, mentions: Iterable[Mention], currency: str
 ) -> Iterator[Suggestion]:
     """The last word on each field counts, even where that agrees with the truth."""
-    schema, horizon = visibility.schema, datetime.now(UTC) + _ZONES_AHEAD
+    schema, horizon = visibility.schema, datetime.now(UTC) + ZONES_AHEAD
     said = [
         (one.source, statement)
         for one in mentions

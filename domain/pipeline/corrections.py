@@ -14,9 +14,9 @@ from domain.pipeline.quarantine import Quarantined, QuarantineStatus, load_quara
 from domain.pipeline.records.batch import Reason
 from domain.pipeline.syncs import Sync
 from domain.sources.correction import CORRECTION
-from domain.sources.graph.importer import without_secrets
 from domain.sources.importer import Accepted, Choices, Part
 from domain.sources.scan import ScanMode
+from domain.sources.secrets import without_secrets
 from domain.tenancy.members import Member
 from domain.tenancy.roles import Ability
 from models.database import Transaction

@@ -22,8 +22,8 @@ from domain.registry.suggestions import Suggestion, infer_kind, suggest_field
 from domain.registry.text import tidy
 from domain.registry.values import NO_TEXT
 from domain.sources.correction import CORRECTION
-from domain.sources.records.secrets import secret_columns
 from domain.sources.scan import Scan, Table
+from domain.sources.secrets import secret_columns
 from domain.tenancy.visibility import Visibility
 from models.base import AnyRow
 from models.bulk import upsert_rows

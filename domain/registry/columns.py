@@ -26,7 +26,7 @@ _LONGEST_HEADER = 200
 
 
 class _Claim(NamedTuple):
-    """A header's claim to a field. The least wins."""
+    """A header's claim to a field. Claims are sorted, and the first for each field wins."""
 
     target: str
     rank: int

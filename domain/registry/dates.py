@@ -11,6 +11,8 @@ from domain.registry.notation import Notation
 # Day and month in either order, then the year: the one spelling that needs a `DateOrder`.
 YEAR_LAST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)", re.ASCII)
 
+# No time zone is further ahead, so what is dated later than this is a plan and has not happened.
+ZONES_AHEAD = timedelta(days=1)
 _LONGEST = 80
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?", re.ASCII)
 _YEAR_FIRST = re.compile(r"(\d{4})([./-]) ?(\d\d?)\2 ?(\d\d?)(?!\d)", re.ASCII)

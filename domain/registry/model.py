@@ -50,8 +50,8 @@ class Field:
     aliases: tuple[str, ...] = ()  # other headers for it, the most trusted first
     required: bool = False
     choices: tuple[str, ...] = ()  # any other value is unreadable
-    decisive: bool = False  # left empty it would mean the opposite, so unreadable stops the record
-    is_past: bool = False  # as a birth is, so the year 51 is 1951
+    decisive: bool = False  # an unreadable value rejects the record: empty would mean the opposite
+    is_past: bool = False  # never in the future, so a birth in the year 51 is in 1951
 
     @property
     def is_comparable(self) -> bool:

@@ -14,4 +14,4 @@ class Notation:
     date_order: DateOrder | None = None
     decimal_mark: DecimalMark = "."
     currency: str | None = None  # of amounts that name none, from a header such as "Amount (EUR)"
-    last_year: int = 2068  # that two digits can mean, by default as POSIX has it
+    last_year: int = 2068  # the latest that two digits can mean; the default is POSIX's

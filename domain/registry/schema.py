@@ -67,6 +67,11 @@ class Schema:
         return [one for name, one in self.types.items() if name in self.kept and _in(one, domain)]
 
     @cached_property
+    def record_types(self) -> list[EntityType]:
+        """All but those of the access graph."""
+        return [one for one in self.types.values() if not one.is_graph]
+
+    @cached_property
     def referred_to(self) -> frozenset[str]:
         return frozenset(one.target for known in self.types.values() for one in known.references)
 

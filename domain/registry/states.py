@@ -45,6 +45,12 @@ def words(text: str | None) -> str:
     return " ".join(re.findall(r"[^\W_]+", (text or "").casefold()))
 
 
+def health_score(account: Fields) -> float | None:
+    """None also for a score outside 0 to 100, which must be on another scale."""
+    score: float | None = account.get("health_score")
+    return score if score is not None and 0 <= score <= 100 else None
+
+
 def deal_outcome(deal: Fields) -> Outcome | None:
     """The source's own flags outrank the name of the stage, which a company may have chosen."""
     stage, is_won, is_closed = words(deal.get("stage")), deal.get("is_won"), deal.get("is_closed")

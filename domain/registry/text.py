@@ -5,6 +5,9 @@ import unicodedata
 from ipaddress import IPv6Address
 from urllib.parse import urlsplit
 
+LIST_SEPARATOR = re.compile(r"[;,|\n]")  # between the items of one cell
+# A long id as a spreadsheet leaves it, having taken it for a number: 1.23457E+15.
+ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d")
 # Terminal colours, controls that are not white space, lone surrogates and zero-width spaces.
 _UNSTORABLE = re.compile(r"\x1b\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\u200b\ufeff]")
 _LINE_BREAK = re.compile(r"\r\n?|[\x0b\x0c]")
@@ -22,6 +25,7 @@ def storable(text: str) -> str:
 
 
 def tidy(text: str) -> str:
+    """Storable, trimmed, with one kind of line break, and without a spreadsheet's guard."""
     if not (text.isascii() and text.isprintable()):
         text = _LINE_BREAK.sub("\n", storable(text)).replace("\N{NO-BREAK SPACE}", " ")
         text = unicodedata.normalize("NFC", text)
@@ -29,6 +33,15 @@ def tidy(text: str) -> str:
     if text[:1] in "='" and (guarded := _SPREADSHEET_GUARD.fullmatch(text)):
         return (guarded[1] or guarded[2] or "").strip()
     return text
+
+
+def clipped(text: str, longest: int) -> str:
+    """At most `longest` characters, the last of them an ellipsis if any were cut."""
+    return text if len(text) <= longest else f"{text[: longest - 1].rstrip()}…"
+
+
+def one_line(text: str, longest: int) -> str:
+    return clipped(" ".join(text.split()), longest)
 
 
 def read_email(text: str) -> str:

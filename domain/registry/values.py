@@ -16,7 +16,7 @@ from domain.registry.dates import read_moment
 from domain.registry.model import Field, Kind
 from domain.registry.notation import Notation
 from domain.registry.numbers import read_figure
-from domain.registry.text import read_email, read_host, storable, tidy
+from domain.registry.text import LIST_SEPARATOR, read_email, read_host, storable, tidy
 
 Parser = Callable[[Any], Any]
 
@@ -28,7 +28,6 @@ _NO_VALUE = frozenset(
 )
 _BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "on"), True)
 _BOOLEANS |= dict.fromkeys(("false", "f", "no", "n", "0", "0.0", "off"), False)
-_LIST_SEPARATOR = re.compile(r"[;,|\n]")
 _LABEL_FIELD = re.compile(r"(?:^|_)(?:id|number|phone|postal_code)$")
 
 _INTEGERS = range(-(2**31), 2**31)  # GraphQL's Int
@@ -111,7 +110,7 @@ def _keyword(cell: Any) -> str | None:
 
 def _text_list(cell: Any) -> list[str] | None:
     if isinstance(cell, str):
-        cell = _json(cell) if cell.lstrip().startswith("[") else _LIST_SEPARATOR.split(cell)
+        cell = _json(cell) if cell.lstrip().startswith("[") else LIST_SEPARATOR.split(cell)
     items = map(_text, cell if isinstance(cell, list | tuple) else [cell])
     return list(dict.fromkeys(item for item in items if item)) or None
 

@@ -71,7 +71,7 @@ async def update_rollups(
 
 @cache
 def _versions(*, is_first: bool) -> AnySelect:
-    """Each with a sign: 1 to put it in, -1 to take it out, and 0 if there is nothing to do."""
+    """Entities' versions, each with a sign: 1 to count it, -1 to take it out, 0 to leave it."""
     is_current = valid(entities)
     was_counted = false() if is_first else valid(entities, bindparam("through"))
     is_void = (

@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cache
 
 from domain.registry import states
-from domain.registry.states import Fields, words
+from domain.registry.states import Fields, health_score, words
 from domain.rollups.rollup import Dimension, Scale
 
 HEALTHY_FROM = 80
@@ -61,11 +61,6 @@ def _whether(name: str, fields: tuple[str, ...], ask: Callable[[Fields], bool | 
     return Dimension(name, fields, lambda record: answers[ask(record)], Scale.STATE)
 
 
-def health_score(account: Fields) -> float | None:
-    score: float | None = account.get("health_score")
-    return score if score is not None and 0 <= score <= 100 else None
-
-
 def _health(account: Fields) -> Health | None:
     if (score := health_score(account)) is None:
         return None
@@ -75,7 +70,7 @@ def _health(account: Fields) -> Health | None:
 
 
 def _stands(document: Fields) -> bool:
-    """An order or an invoice was made, unless it says otherwise."""
+    """An order or an invoice counts, unless its status says that it is a draft or called off."""
     return not _CALLED_OFF.match(words(document.get("status")))
 
 
@@ -109,9 +104,9 @@ def _is_converted(lead: Fields) -> bool | None:
 def _is_outstanding(assignment: Fields) -> bool | None:
     if assignment.keys() & {"submitted_at", "score", "grade"}:
         return False
-    return (
-        False if _HANDED_IN.match(words(assignment.get("status"))) else states.is_open(assignment)
-    )
+    if _HANDED_IN.match(words(assignment.get("status"))):
+        return False
+    return states.is_open(assignment)
 
 
 HEALTH = Dimension("health", ("health_score",), _health, Scale.STATE)

@@ -4,8 +4,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import cache
 
-from domain.registry.states import Fields, amount_owed, words
-from domain.rollups.dimensions import health_score
+from domain.registry.states import Fields, amount_owed, health_score, words
 from domain.rollups.rollup import Attribute, Measure
 from domain.rollups.tally import EXACT, Quantity
 

@@ -40,7 +40,7 @@ def check_day(today: date) -> date:
 async def load_figures(
     tx: Transaction, visibility: Visibility, rollups: Collection[Rollup], today: date, currency: str
 ) -> dict[Rollup, Figure]:
-    """Those that the reader may see."""
+    """The figures of those rollups that the reader may see."""
     shown = {one.name: one for one in rollups if one.shows_counts(visibility)}
     if not shown:
         return {}

@@ -23,7 +23,7 @@ from models.syncs import syncs
 async def load_account_facts(
     tx: Transaction, entity_ids: Collection[str], premises: Premises, days: int, now: datetime
 ) -> dict[Subject, AccountFacts]:
-    """For those of the entities that are accounts, with so many days of their past."""
+    """Facts of the accounts among these entities, each with the last `days` of its history."""
     judged = select(*ENTITY_COLUMNS).where(IS_SHARED, entities.c.type == "account")
     rows = await select_among(tx, judged, entities.c.id, entity_ids)
     accounts = {row.id: Entity._make(row) for row in rows}
@@ -48,7 +48,7 @@ async def load_account_facts(
 async def _pasts(
     tx: Transaction, account_ids: Collection[str], since: datetime
 ) -> dict[str, list[Past]]:
-    """Without what was never true, or was true of an account that a merge has since redrawn."""
+    """Earlier versions, except those rolled back, removed, or from before the latest merge."""
     columns = ("id", "expired_by", "expired_at", "removed_at", "undone", "health_score")
     ended = (
         select(*entities.c[columns], entities.c.fields["arr"].label("arr"))

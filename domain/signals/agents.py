@@ -62,7 +62,7 @@ AGENTS = (
 
 
 async def load_agents(tx: Transaction) -> list[Agent]:
-    """As this tenant has set them."""
+    """Every agent, with this tenant's settings."""
     settings = {
         row.agent: {"enabled": row.enabled, "chosen": row.thresholds}
         for row in await tx.all(select(agent_settings))
@@ -73,7 +73,7 @@ async def load_agents(tx: Transaction) -> list[Agent]:
 async def load_urgent_signals(
     tx: Transaction, visibility: Visibility, names: Collection[str], most: int
 ) -> dict[str, Sequence[Signal]]:
-    """Each agent's open ones, the most urgent first."""
+    """Each agent's open signals, the most urgent first."""
     listing = list_signals(visibility, SignalFilter(status=SignalStatus.OPEN), SignalOrder.URGENCY)
     agents = {trigger.kind: agent.name for agent in AGENTS for trigger in agent.triggers}
     is_its = case(agents, value=listing.statement.selected_columns.kind) == EACH_PARENT

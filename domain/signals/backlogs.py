@@ -47,7 +47,7 @@ async def load_backlogs(tx: Transaction) -> list[Backlog]:
 async def replace_cases(
     tx: Transaction, entity_ids: Collection[str] | None, firings: Iterable[Firing]
 ) -> None:
-    """Of these entities, or with None of all."""
+    """Store the old cases of these entities in place of their earlier ones. None means all."""
     if entity_ids is None:
         await tx.execute(delete(signal_backlogs))
     for batch in batches(entity_ids or ()):
@@ -75,7 +75,7 @@ def summarise(backlog: Backlog, trigger: Trigger[Any], limits: Limits) -> Firing
 
 
 def list_backlog(visibility: Visibility, signal: Signal) -> Listing[Entity] | None:
-    """The entities that a signal stands for, if it does."""
+    """The entities behind a backlog's signal. None for any other signal."""
     source = signal.evidence.get("backlog_of")
     if source is None or signal.status == SignalStatus.CLEARED:
         return None

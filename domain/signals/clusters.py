@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 from domain.severity import Severity
 from domain.signals.facts import ClusterFacts, Serious
-from domain.signals.signals import SignalFilter, SignalStatus, matching
+from domain.signals.signals import SignalFilter, SignalStatus, select_signals
 from domain.signals.trigger import Subject
 from domain.signals.triggers.cluster import SIGNAL_CLUSTER
 from domain.store.entities import load_entities
@@ -36,7 +36,7 @@ async def load_cluster_facts(
 
 @cache
 def _several(*, is_all: bool) -> AnySelect:
-    signal = matching(EVERYTHING, SignalFilter(min_severity=Severity.HIGH)).c
+    signal = select_signals(EVERYTHING, SignalFilter(min_severity=Severity.HIGH)).c
     entity_id = func.coalesce(signal.account_id, signal.entity_id)
     serious = func.jsonb_build_array(signal.kind, signal.entity_id == entity_id)
     several = (

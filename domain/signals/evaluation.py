@@ -60,7 +60,7 @@ async def judge_entities(
 
 
 async def judge_groups(ledger: Ledger, groups: Sequence[Group] | None) -> None:
-    """With None, all groups of findings."""
+    """Judge these groups of findings, or all active ones if given None."""
     subject_ids = None if groups is None else [group.id for group in groups]
     if groups is None:
         active = list_groups(EVERYTHING, GroupFilter())
@@ -88,7 +88,7 @@ async def judge_connectors(ledger: Ledger, connectors: Sequence[ConnectorFacts])
 
 
 async def judge_memories(ledger: Ledger, conflicts: Sequence[ConflictFacts]) -> None:
-    """Each has its own signal, so that one about a hidden field takes no other with it."""
+    """Each conflict has its own signal, so that one about a hidden field takes no other with it."""
     facts = {}
     for one in conflicts:
         account_id = one.entity.id if one.entity.type == "account" else None

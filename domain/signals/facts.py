@@ -21,7 +21,7 @@ class Touch(NamedTuple):
     """The latest of an account's activities, or of its notes."""
 
     at: datetime
-    known_until: datetime  # a later one could have been missed only after this
+    known_until: datetime  # its sources were last scanned then, and had nothing later
 
     @property
     def silence(self) -> timedelta:
@@ -50,7 +50,7 @@ class RecordFacts:
 
 
 class ExposureFacts(NamedTuple):
-    """All that crosses from the access graph to those who may not see it."""
+    """Only these two facts reach members who may not see the access graph."""
 
     account_name: str
     worst: Severity

@@ -89,7 +89,10 @@ class Ledger:
         subject_ids: Collection[str] | None,
         firings: Iterable[Firing],
     ) -> None:
-        """These are all that fire on those subjects, or with None on any. Other signals clear."""
+        """Store the firings, and clear all other signals of these kinds on these subjects.
+
+        `subject_ids` of None means every subject.
+        """
         kinds = [trigger.kind for trigger in triggers]
         if subject_ids is None:
             rows = await self.tx.all(_STANDING, kinds=kinds)

@@ -99,7 +99,7 @@ class SignalFilter:
 def list_signals(
     visibility: Visibility, wanted: SignalFilter, order: SignalOrder = SignalOrder.OPENED_AT_DESC
 ) -> Listing[Signal]:
-    found = matching(visibility, wanted)
+    found = select_signals(visibility, wanted)
     return Listing(
         select(*found.c[Signal._fields]),
         Ordering(_sort_columns(found, order), descending=True),
@@ -108,7 +108,7 @@ def list_signals(
 
 
 def list_open_signals(visibility: Visibility, as_of: datetime | None) -> Listing[Signal]:
-    """Of `EACH_PARENT`, and of its deals, invoices and goals."""
+    """The open signals of `EACH_PARENT`, and of its deals, invoices and goals."""
     listing = list_signals(visibility, SignalFilter(status=SignalStatus.OPEN, as_of=as_of))
     signal = listing.statement.selected_columns
     return listing.where((signal.entity_id == EACH_PARENT) | (signal.account_id == EACH_PARENT))
@@ -117,7 +117,7 @@ def list_open_signals(visibility: Visibility, as_of: datetime | None) -> Listing
 async def load_signals(
     tx: Transaction, visibility: Visibility, ids: Iterable[str], wanted: SignalFilter | None = None
 ) -> dict[str, Signal]:
-    found = matching(visibility, wanted or SignalFilter())
+    found = select_signals(visibility, wanted or SignalFilter())
     rows = await select_among(tx, select(*found.c[Signal._fields]), found.c.id, ids)
     return {row.id: Signal._make(row) for row in rows}
 
@@ -127,8 +127,8 @@ async def reveals_of(tx: Transaction, signal_id: str) -> Sequence[str]:
     return told_of
 
 
-def matching(visibility: Visibility, wanted: SignalFilter) -> Subquery:
-    """The columns of `signals`, with the rest of a `Signal`."""
+def select_signals(visibility: Visibility, wanted: SignalFilter) -> Subquery:
+    """The signals that pass the filter, each with the decision that is in force on it."""
     source = _as_of(wanted.as_of) if wanted.as_of else signals
     decision = _decision_in_force(source, wanted.as_of)
     is_set_aside = decision.c.triage.in_((SignalTriage.SNOOZED, SignalTriage.DISMISSED))
@@ -163,7 +163,7 @@ def matching(visibility: Visibility, wanted: SignalFilter) -> Subquery:
 
 
 def _decision_in_force(source: FromClause, as_of: datetime | None) -> FromClause:
-    """The latest one, unless its time is up or the signal is now more severe."""
+    """The latest decision, unless its time is up or the signal is now more severe."""
     made = select(signal_decisions).where(signal_decisions.c.signal_id == source.c.id)
     if as_of is not None:
         made = made.where(signal_decisions.c.decided_at <= as_of)

@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, Subquery, Text, false, func, literal, sele
 from domain.ids import Prefix
 from domain.paging import EACH_PARENT, Listing, Ordering
 from domain.severity import Severity
-from domain.signals.signals import SignalFilter, SignalStatus, matching
+from domain.signals.signals import SignalFilter, SignalStatus, select_signals
 from domain.tenancy.visibility import Visibility
 from models.base import AnySelect, Key
 from models.bulk import among, select_among
@@ -88,7 +88,7 @@ def list_situations(visibility: Visibility, wanted: SituationFilter) -> Listing[
 
 
 def list_situations_of(visibility: Visibility, as_of: datetime | None) -> Listing[Situation]:
-    """Of `EACH_PARENT`."""
+    """The situations of the account `EACH_PARENT`."""
     listing = list_situations(visibility, SituationFilter(as_of=as_of))
     return listing.where(listing.statement.selected_columns.account_id == EACH_PARENT)
 
@@ -104,7 +104,7 @@ async def load_situations(
 def _situations(
     visibility: Visibility, account_id: str | None, as_of: datetime | None = None
 ) -> Subquery:
-    open_signals = matching(
+    open_signals = select_signals(
         visibility, SignalFilter(status=SignalStatus.OPEN, account_id=account_id, as_of=as_of)
     )
     return union_all(*(_grouped(rule, open_signals) for rule in _RULES)).subquery()

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, case, cast, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from domain.ids import digest
 from domain.knowledge.accounts import load_last_documents
+from domain.registry.dates import ZONES_AHEAD
 from domain.signals.facts import Touch
 from domain.signals.relations import IS_SHARED, referrers_to
 from domain.store.assertions import PEOPLE
@@ -23,7 +24,6 @@ Horizons = Mapping[tuple[str, str], datetime]  # by connector and type: when it 
 _EVENTS = ("activity", "engagement")
 _DATED = ("account", "contact", "opportunity")  # by their `last_activity_at`
 TOUCH_TYPES = (*_EVENTS, *_DATED, "note")
-_ZONES_AHEAD = timedelta(days=1)  # what is dated later than this is a plan, and has not happened
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ async def load_premises(tx: Transaction, horizons: Horizons) -> Premises:
 
 
 async def adopt_premises(tx: Transaction, premises: Premises) -> bool:
-    """Whether they differ from the last ones, to the day."""
+    """Store them, and say whether they have changed. Scan times count only by their day."""
     days = sorted((*key, at.date()) for key, at in premises.horizons.items())
     new = {"digest": digest(days, premises.has_notes)}
     saving = insert(signal_premises).values(new)
@@ -79,10 +79,10 @@ async def load_touches(
 async def _touches(
     tx: Transaction, entity_ids: Collection[str], horizons: Horizons, now: datetime
 ) -> dict[str, tuple[str, Touch]]:
-    """Of those that are dated, each with its type."""
+    """The type and the time of each of these entities that has a time."""
     at = _touched_at()
     dated = select(entities.c.id, entities.c.type, at.label("at")).where(
-        IS_SHARED, entities.c.type.in_(TOUCH_TYPES), at <= now + _ZONES_AHEAD
+        IS_SHARED, entities.c.type.in_(TOUCH_TYPES), at <= now + ZONES_AHEAD
     )
     rows = await select_among(tx, dated, entities.c.id, entity_ids)
     reported = select(*assertions.c["entity_id", "connector_id", "type"]).where(

@@ -20,6 +20,12 @@ from models.signals import signal_decisions, signals
 
 MOST_AT_ONCE = 200
 LONGEST_SNOOZE = timedelta(days=366)
+_VERBS = {
+    SignalTriage.ACKNOWLEDGED: "acknowledge",
+    SignalTriage.SNOOZED: "snooze",
+    SignalTriage.DISMISSED: "dismiss",
+    SignalTriage.REOPENED: "reopen",
+}
 
 
 async def triage_signals(
@@ -67,14 +73,6 @@ async def triage_signals(
     return [decided[key] for key in ids]
 
 
-_VERBS = {
-    SignalTriage.ACKNOWLEDGED: "acknowledge",
-    SignalTriage.SNOOZED: "snooze",
-    SignalTriage.DISMISSED: "dismiss",
-    SignalTriage.REOPENED: "reopen",
-}
-
-
 async def announce_ended_snoozes(tx: Transaction, now: datetime) -> datetime | None:
     """Lists show a signal again by themselves; feeds must be told. Returns when the next ends."""
     ending, following = _snooze_statements()
@@ -100,6 +98,5 @@ def _snooze_statements() -> tuple[Executable, Executable]:
         ~replaced.exists(),
     )
     ending = update(signals).where(*unannounced, snooze.snoozed_until <= now).values(updated_at=now)
-    return ending.returning(signals.c.id), select(func.min(snooze.snoozed_until)).where(
-        *unannounced
-    )
+    next_end = select(func.min(snooze.snoozed_until)).where(*unannounced)
+    return ending.returning(signals.c.id), next_end

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from datetime import timedelta
 from decimal import Decimal
-from textwrap import shorten
+
+from domain.registry.text import one_line
 
 _LONGEST_VALUE = 200
 
@@ -23,7 +24,7 @@ def spelt(value: object) -> str:
             return f"{value:,}".removesuffix(".0")
         case list():
             return ", ".join(map(spelt, value))
-    return shorten(str(value), _LONGEST_VALUE, placeholder="…")
+    return one_line(str(value), _LONGEST_VALUE)
 
 
 def counted(count: int, noun: str) -> str:

@@ -9,7 +9,7 @@ from domain.actions.jottings import CreateTask
 from domain.connectors.connectors import Connector
 from domain.hitl.items import HitlStatus, load_items
 from domain.severity import Severity
-from domain.signals.signals import SignalFilter, SignalStatus, matching
+from domain.signals.signals import SignalFilter, SignalStatus, select_signals
 from domain.tenancy.grants import Grant
 from domain.tenancy.members import IS_MEMBER
 from domain.tenancy.tenants import Tenant
@@ -114,7 +114,7 @@ async def _new_signal(
     if settings.min_severity is None:
         return None
     wanted = SignalFilter(min_severity=Severity[settings.min_severity], status=SignalStatus.OPEN)
-    found = matching(audience, wanted).c
+    found = select_signals(audience, wanted).c
     revision = literal(SIGNAL_REVISION, Integer).label("revision")
     standing = select(*found["id", "severity", "title"], revision).where(
         found.opened_at >= connector.connected_at, found.updated_at > datetime.now(UTC) - FRESH_FOR

@@ -10,8 +10,8 @@ from domain.errors import Invalid
 from domain.registry.columns import ID
 from domain.sources.importer import Importer, Part, Payload
 from domain.sources.records.objects import cells_of
-from domain.sources.records.secrets import secret_columns
 from domain.sources.scan import Ref, Row, Scan, Scope, SourceMerge, Table, Tombstone
+from domain.sources.secrets import secret_columns
 
 Cells = Mapping[str, str | float]
 

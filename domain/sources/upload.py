@@ -46,8 +46,16 @@ class Upload:
         except (OSError, EOFError, zlib.error) as error:
             raise UnreadableFile(self.name, f"the gzip data is damaged ({error})") from error
 
-    @cached_property
+    @property
     def text(self) -> str:
+        return self._decoded[0]
+
+    @property
+    def encoding(self) -> str:
+        return self._decoded[1]
+
+    @cached_property
+    def _decoded(self) -> tuple[str, str]:
         # The first encoding that fits wins. Judged on a larger sample, by how plausible the text
         # looks, short files of valid UTF-8 come out as something else.
         decoded = charset_normalizer.from_bytes(
@@ -60,7 +68,7 @@ class Upload:
         ).best()
         if decoded is None:
             raise NotText(self.name, "this is not text in UTF-8, UTF-16 or Windows-1252")
-        return str(decoded)
+        return str(decoded), decoded.encoding
 
     def check_record_count(self, count: int) -> None:
         if count > self.limits.records:

@@ -24,6 +24,7 @@ from domain.signals.triggers.overdue import DEAL_STALLED, GOAL_AT_RISK, INVOICE_
 from domain.signals.triggers.renewal import RENEWAL_APPROACHING
 from domain.signals.triggers.silence import CONTEXT_GAP, ENGAGEMENT_DROP
 from domain.signals.triggers.support import SUPPORT_ESCALATION
+from domain.signals.wording import spelt
 from domain.store.entity import Entity
 
 NOW = datetime(2026, 6, 15, 12, tzinfo=UTC)
@@ -233,3 +234,7 @@ def test_each_trigger_has_one_agent():
 
     bundled = [trigger.kind for agent in AGENTS for trigger in agent.triggers]
     assert sorted(bundled) == sorted(trigger.kind for trigger in registered)
+
+
+def test_a_long_value_without_spaces_keeps_its_start():
+    assert spelt("a" * 300) == "a" * 199 + "…"

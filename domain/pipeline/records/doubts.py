@@ -14,7 +14,7 @@ from domain.language.remarks import remark
 from domain.pipeline.records.batch import Batch, Record
 from domain.registry.model import EntityType, Kind
 from domain.registry.states import words
-from domain.sources.graph.importer import without_secrets
+from domain.sources.secrets import without_secrets
 from domain.store.entity import MODEL_ANOMALY, MODEL_DOUBT, Fields, Flag
 
 HIGH_VALUE = 100_000  # in any currency

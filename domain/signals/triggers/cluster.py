@@ -6,7 +6,7 @@ from domain.signals.facts import ClusterFacts
 from domain.signals.trigger import Draft, Limits, Threshold, Trigger
 from domain.signals.triggers.of_entities import ENTITY_TRIGGERS
 
-# Not just those that it counted: one that went missing would tell of a hidden signal.
+# Of every trigger, not just those counted: a cluster's absence would hint at a hidden signal.
 _REVEALS = [name for one in ENTITY_TRIGGERS for name in one.reveals]
 
 

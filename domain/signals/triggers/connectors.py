@@ -15,11 +15,8 @@ def stale_from(connector: ConnectorFacts, limits: Limits) -> datetime | None:
 
 
 def stale_data(connector: ConnectorFacts, limits: Limits, now: datetime) -> Draft | None:
-    since, last, every = (
-        stale_from(connector, limits),
-        connector.scanned_at,
-        connector.expected_every,
-    )
+    since = stale_from(connector, limits)
+    last, every = connector.scanned_at, connector.expected_every
     if since is None or last is None or every is None or now < since:
         return None
     return Draft(

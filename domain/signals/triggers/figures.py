@@ -3,6 +3,7 @@
 from datetime import datetime
 from decimal import Decimal
 
+from domain.registry.states import health_score
 from domain.severity import Severity
 from domain.signals.facts import AccountFacts
 from domain.signals.trigger import Draft, Limits, Threshold, Trigger, fields_of
@@ -14,10 +15,10 @@ STEEP_PERCENT = 25
 
 
 def health_drop(facts: AccountFacts, limits: Limits, now: datetime) -> Draft | None:
-    score = facts.account.fields.get("health_score")
+    score = health_score(facts.account.fields)
     earlier = (one.health_score for one in facts.past_of(limits["days"], now))
     peak = max((one for one in earlier if one is not None and 0 <= one <= 100), default=None)
-    if score is None or peak is None or not 0 <= score <= 100:
+    if score is None or peak is None:
         return None
     drop = round(peak - score, 6)  # 82.1 - 67.1 is a hair under 15 in binary
     if drop < limits["points"]:

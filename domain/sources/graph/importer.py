@@ -1,8 +1,5 @@
 """Graphs in Spine's own format, from any system that has no importer."""
 
-import re
-from typing import Any
-
 import orjson
 from pydantic import ValidationError
 
@@ -24,13 +21,9 @@ from domain.sources.scan import (
     Scope,
     Tombstone,
 )
+from domain.sources.secrets import without_secrets
 from domain.sources.upload import Upload
 
-_SECRET_NAME = re.compile(
-    r"(secret|password|passwd|passphrase|token|(private|api|access|account|secret).?key"
-    r"|connection.?string|authorization|credential)s?.?(value|text|data|string)?$",
-    re.IGNORECASE,
-)
 _MOST_ERRORS = 20
 
 
@@ -72,17 +65,6 @@ def _accept(upload: Upload, choices: Choices) -> Accepted | None:
     if is_graph and first.keys() & {"schemaVersion", "syncId", "connectorId"}:
         return accept_graph(upload)
     return None
-
-
-def without_secrets(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(without_secrets, value))
-    if isinstance(value, dict):
-        return {
-            name: None if _SECRET_NAME.search(name[-40:]) else without_secrets(inner)
-            for name, inner in value.items()
-        }
-    return value
 
 
 def _read(payload: Payload) -> Scan:

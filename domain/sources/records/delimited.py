@@ -30,8 +30,8 @@ def read_delimited(upload: Upload, schema: Schema) -> Contents | None:
     try:
         text = upload.text
     except NotText:
-        if named_as_table and b"\0" not in upload.content:
-            raise  # a table in an encoding that we do not read
+        if named_as_table:
+            raise
         return None
     if not text or text.isspace():
         raise UnreadableFile(upload.name, "the file is empty")
@@ -62,7 +62,7 @@ def read_delimited(upload: Upload, schema: Schema) -> Contents | None:
 
 def _encoding_warning(upload: Upload) -> Iterator[str]:
     """Any encoding with a byte for each letter passes for Windows-1252, so a person must look."""
-    if len(upload.text) == len(upload.content) and (first := _ACCENTED.search(upload.text)):
+    if upload.encoding == "cp1252" and (first := _ACCENTED.search(upload.text)):
         around = upload.text[max(first.start() - 12, 0) : first.end() + 12]
         yield (
             f"{upload.name} is not UTF-8, and was read as Windows-1252. If {around!r} looks wrong,"
@@ -112,7 +112,7 @@ def _rows(name: str, content: bytes, separator: str, header: Header) -> Iterator
 def _records(
     name: str, content: bytes, separator: str, first_line: int
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each with the line that it starts on."""
+    """Each record's cells, with the line that it starts on."""
     lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
     reader = csv.reader(
         islice(lines, first_line - 1, None), delimiter=separator, skipinitialspace=True, strict=True

@@ -54,9 +54,8 @@ def _best_line(lines: Sequence[Line], schema: Schema) -> tuple[int, int]:
     )
     first_whole = next(whole, 0)
     best = (0, first_whole)
-    types = [one for one in schema.types.values() if not one.is_graph]
     for position, line in enumerate(lines[:_HEADER_WITHIN]):
-        known = count_known(types, line.cells)
+        known = count_known(schema.record_types, line.cells)
         # Below headers that we do not know, a value such as "Customer" may look like one.
         is_value = position > first_whole and (
             2 * known < filled[position] or any(map(_VALUE.fullmatch, map(tidy, line.cells)))
@@ -69,12 +68,12 @@ def _best_line(lines: Sequence[Line], schema: Schema) -> tuple[int, int]:
 
 
 def _is_mostly_filled(rows: Sequence[Line], index: int) -> bool:
-    """Then it is a column without a name. Otherwise its few cells have slipped out of their own."""
+    """If so, it is a column without a name. If not, its few cells belong to shifted rows."""
     count = sum(index < len(row.cells) and bool(row.cells[index].strip()) for row in rows)
     return count > 1 and count >= 0.9 * len(rows)
 
 
 def _all_end_in_a_separator(rows: Sequence[Line], width: int) -> bool:
-    """One row with a spare empty cell may have been shifted by a stray separator; all, hardly."""
+    """A spare empty cell in one row may mean a shifted row. In every row, it is just style."""
     full = [row.cells for row in rows if len(row.cells) >= width]
     return len(full) > 1 and all(len(cells) == width + 1 and not cells[-1] for cells in full)

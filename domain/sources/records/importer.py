@@ -4,7 +4,6 @@ Whatever its format, a file is stored as its rows, a JSON line each, with how to
 """
 
 import io
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
@@ -16,6 +15,7 @@ import orjson
 from domain.errors import UnreadableFile
 from domain.registry.columns import count_known
 from domain.registry.notation import Notation
+from domain.registry.text import ROUNDED_ID
 from domain.sources.importer import Accepted, Choices, FileChoices, Importer, Part, Payload
 from domain.sources.records.centuries import Centuries
 from domain.sources.records.choices import (
@@ -26,19 +26,18 @@ from domain.sources.records.choices import (
     signature_of,
 )
 from domain.sources.records.delimited import read_delimited
-from domain.sources.records.kinds import chosen_type, record_types
+from domain.sources.records.kinds import chosen_type
 from domain.sources.records.link_lists import is_link_list
 from domain.sources.records.mapping import NoRecords, Settled, settle
 from domain.sources.records.objects import read_objects
 from domain.sources.records.own_exports import by_provenance
-from domain.sources.records.secrets import secret_columns
 from domain.sources.records.sheet import Contents, Sheet
 from domain.sources.records.source import default_source
 from domain.sources.records.workbook import read_workbook
 from domain.sources.scan import Row, Scan, ScanMode, Scope, Table
+from domain.sources.secrets import secret_columns
 from domain.sources.upload import Upload
 
-_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d")
 _SPARE_CELLS = 1_000_000
 
 
@@ -71,7 +70,7 @@ def _contents(upload: Upload, choices: Choices) -> Contents | None:
     if not (objects := read_objects(upload)):
         return read_delimited(upload, choices.schema)
     # Most JSON is no table, and is better called unknown than asked about.
-    types = record_types(choices.schema)
+    types = choices.schema.record_types
     signatures = {one.signature for one in choices.remembered}
     is_known = any(
         count_known(types, one.columns) > 1 or signature_of(one.columns) in signatures
@@ -137,7 +136,7 @@ def _store(content: io.BytesIO, sheet: Sheet, how: Settled) -> dict[str, Any]:
         if fault and secret:
             cause = f'{fault}, so the secrets of "{sheet.columns[secret[0]]}" cannot be removed'
             raise sheet.refusal(cause, place)
-        if id_column is not None and not fault and _ROUNDED_ID.fullmatch(str(cells[id_column])):
+        if id_column is not None and not fault and ROUNDED_ID.fullmatch(str(cells[id_column])):
             cause = (
                 f'a spreadsheet has rounded the ids in "{sheet.columns[id_column]}", so they no'
                 " longer tell records apart. Export the file again, or keep that column as text"

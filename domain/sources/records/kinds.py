@@ -76,21 +76,17 @@ _VAGUE_NAMES = ("user", "class", "story", "objective")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
-def record_types(schema: Schema) -> list[EntityType]:
-    return [one for one in schema.types.values() if not one.is_graph]
-
-
 def chosen_type(schema: Schema, chosen: str) -> EntityType:
     name = re.sub(r"[\s-]+", "_", chosen.strip().casefold())
     entity_type = next(filter(None, map(schema.find, _singulars(name))), None)
     if entity_type is None or entity_type.is_graph:
-        names = ", ".join(one.name for one in record_types(schema))
+        names = ", ".join(one.name for one in schema.record_types)
         raise Invalid(f"{chosen!r} is not a type of record: those are {names}", field="type")
     return entity_type
 
 
 def type_called(schema: Schema, name: str) -> EntityType | None:
-    """The one that a file's name would mean by it, which ignores underscores and plurals."""
+    """The type with this name or alias, ignoring underscores and plurals as file names do."""
     types = schema.types.values()
     known = {header_key(word): one for one in types for word in (one.name, *one.aliases)}
     return next(filter(None, map(known.get, _singulars(header_key(name)))), None)
@@ -101,7 +97,7 @@ def is_data_dictionary(columns: Sequence[str]) -> bool:
 
 
 def likely_types(schema: Schema, sheet: Sheet, *, is_alone: bool) -> list[str]:
-    """One if the table leaves no doubt, several if it does, and none if it gives no sign."""
+    """One type if the table is clear, several if it is ambiguous, none if it gives no sign."""
     if sheet.type:
         return [sheet.type]
     keys = header_keys(sheet.columns)
@@ -123,7 +119,7 @@ def likely_types(schema: Schema, sheet: Sheet, *, is_alone: bool) -> list[str]:
 
 def fitting_types(schema: Schema, columns: Sequence[str]) -> list[str]:
     """The tenant's types, those with fields for the most columns first."""
-    kept = [one for one in record_types(schema) if one.name in schema.kept]
+    kept = [one for one in schema.record_types if one.name in schema.kept]
     return [one.name for one in sorted(kept, key=lambda one: -_fit(one, columns))]
 
 
@@ -154,7 +150,7 @@ def _matching(signs: dict[str, Signature], keys: frozenset[str]) -> list[str]:
 
 def _types_by_name(schema: Schema) -> dict[str, str]:
     """Personal types are never assumed, since nobody else would see their records."""
-    shared = [one for one in record_types(schema) if not one.is_personal]
+    shared = [one for one in schema.record_types if not one.is_personal]
     names = {word: name for name, words in _OTHER_NAMES.items() for word in words.split()}
     names |= {alias: one.name for one in shared for alias in one.aliases}
     names = {word: name for word, name in names.items() if word not in _VAGUE_NAMES}

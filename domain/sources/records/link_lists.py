@@ -1,12 +1,11 @@
 """Lists of which resource holds which customer's data, in any format that record files have."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from domain.errors import UnreadableFile
 from domain.registry.columns import bare_key, header_key
-from domain.registry.text import tidy
+from domain.registry.text import ROUNDED_ID, tidy
 from domain.sources.records.sheet import Sheet
 
 LONGEST_NAME = 1_024
@@ -29,7 +28,6 @@ _ACCOUNT = _keys(
     "account id, account domain, account, account name, domain",
 )
 _SYSTEM = _keys("source system, system, resource system, source, cluster")
-_ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
 class LinkRow(NamedTuple):
@@ -41,7 +39,7 @@ class LinkRow(NamedTuple):
 
 
 def is_link_list(sheet: Sheet) -> bool:
-    """With no other column, so that it cannot be a table of records."""
+    """Whether it has a resource and an account column, and nothing that a record would."""
     known = [_columns(sheet, keys) for keys in (_RESOURCE, _ACCOUNT, _SYSTEM)]
     return all(known[:2]) and sum(map(len, known)) == len(sheet.columns)
 
@@ -98,4 +96,4 @@ def _fault(side: str, text: str) -> str | None:
         return f"the {side} is empty"
     if len(text) > LONGEST_NAME:
         return f"the {side} is over {LONGEST_NAME:,} characters"
-    return f"a spreadsheet has rounded the {side} to {text}" if _ROUNDED.fullmatch(text) else None
+    return f"a spreadsheet has rounded the {side} to {text}" if ROUNDED_ID.fullmatch(text) else None

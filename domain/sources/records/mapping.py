@@ -7,6 +7,7 @@ from typing import Any
 
 from domain.registry.columns import DELETED, ID, Chosen, ColumnMap, header_key, map_columns
 from domain.registry.model import EntityType
+from domain.registry.schema import OF_EVERY_RECORD
 from domain.sources.importer import Choices
 from domain.sources.records.choices import (
     ColumnChoices,
@@ -23,12 +24,11 @@ from domain.sources.records.kinds import (
     likely_types,
 )
 from domain.sources.records.notations import settle_notations
-from domain.sources.records.secrets import secret_columns
 from domain.sources.records.sheet import Sheet
 from domain.sources.records.signature import Signature, header_keys
 from domain.sources.records.source import vendor_mapping
+from domain.sources.secrets import secret_columns
 
-_OF_ANY_TABLE = frozenset({"owner", "description", "currency", "created_at", "updated_at"})
 _STRIPE_OBJECTS = Signature("object + livemode + currency")
 _MOST_ASKED = 100  # columns
 _SAMPLED_ROWS = 3
@@ -152,7 +152,7 @@ def targets_of(entity_type: EntityType) -> list[str]:
 
 
 def _recall(earlier: Sequence[Remembered], source: str, columns: Sequence[str]) -> ColumnChoices:
-    """Another source with the same headers may well be in another country, with other dates."""
+    """Earlier choices. Only this source's notations count: another may be in another country."""
     if not earlier:
         return ColumnChoices()
     own = next((one.choices for one in earlier if one.source == source), ColumnChoices())
@@ -180,7 +180,7 @@ def _check_targets(sheet: Sheet, entity_type: EntityType, mapping: Chosen) -> No
 def _check_columns(
     sheet: Sheet, entity_type: EntityType, mapped: ColumnMap, chosen: Chosen
 ) -> None:
-    if mapped.id_column is None and mapped.fields.keys() <= _OF_ANY_TABLE:
+    if mapped.id_column is None and mapped.fields.keys() <= set(OF_EVERY_RECORD):
         examples = ", ".join(field.name for field in entity_type.fields[:3])
         cause = (
             f"no header names a field that tells one {entity_type.name} from another, such as"

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import orjson
 
 from domain.errors import TooLarge, UnreadableFile
-from domain.registry.text import tidy
+from domain.registry.text import LIST_SEPARATOR, tidy
 from domain.sources.documents import read_documents
-from domain.sources.graph.importer import without_secrets
 from domain.sources.records import github, stripe
 from domain.sources.records.sheet import Contents, Sheet, origin_of
 from domain.sources.scan import Row
+from domain.sources.secrets import without_secrets
 from domain.sources.upload import Upload
 
 Json = dict[str, Any]
@@ -24,7 +24,6 @@ MOST_TABLES = 100
 _MOST_GAPS = 10
 _LONGEST_PREFIX = 200
 _JSON_START = re.compile(r"\s*[\[{]")
-_LIST_SEPARATOR = re.compile(r"[;,|\n]")
 _ENVELOPES = ("data", "results", "records", "rows", "value")
 _IDENTIFYING = re.compile(r"(?:(?i:_id|name|email|number|subject|title)|Id|ID)$")
 # How Stripe, HubSpot, Salesforce and Zendesk say that this is not the last page.
@@ -91,7 +90,7 @@ def _grouped(
 
 
 def _lists_in(document: Any) -> dict[str | None, Sequence[Any]]:
-    """By name, where a document has its own names for them."""
+    """A document's lists of records, by their keys if it has several, or else under None."""
     if not isinstance(document, dict):
         return {None: document if isinstance(document, list) else [document]}
     if "id" in map(str.lower, document):
@@ -187,6 +186,6 @@ def _cell(value: Any) -> str | float:
             return f"{value:E}"  # an id this long has been rounded, and must look it
         case {"amount": amount, "currency": currency}:
             return f"{_cell(amount)} {_cell(currency)}".strip()
-        case [str(only)] if not _LIST_SEPARATOR.search(only):
+        case [str(only)] if not LIST_SEPARATOR.search(only):
             return only
     return orjson.dumps(without_secrets(value)).decode()

@@ -23,7 +23,7 @@ Provenance = tuple[str, ...]  # a type and a source
 
 
 def by_provenance(sheet: Sheet, schema: Schema) -> list[Sheet]:
-    """A table for each type and source, without Spine's own columns. Any other, as it is."""
+    """Splits Spine's own export by type and source. Any other table is returned as it is."""
     keys = list(map(header_key, sheet.columns))
     wanted = list(map(header_key, _PROVENANCE_COLUMNS))
     if not set(wanted).issubset(keys) or _OWN_KEYS.issuperset(keys):

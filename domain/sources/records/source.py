@@ -1,4 +1,4 @@
-"""Whose export a file is, such that next month's updates this month's."""
+"""The default source of a file, chosen so that next month's export updates this month's."""
 
 import re
 from collections.abc import Sequence

@@ -44,12 +44,12 @@ def _product(item: Json) -> Json:
 def _invoice(item: Json) -> Json:
     return _same(item, "number", "status", "currency", "due_date") | {
         "amount": _major(item.get("total"), item),
-        "amount_due": _major(item.get("amount_remaining"), item),  # its own includes what is paid
+        "amount_due": _major(item.get("amount_remaining"), item),  # not Stripe's amount_due
         "amount_paid": _major(item.get("amount_paid"), item),
         "issued_on": item.get("effective_at") or _at(item, "status_transitions", "finalized_at"),
         "paid_at": _at(item, "status_transitions", "paid_at"),
         "account_id": _id(item.get("customer")),
-        "account_name": item.get("customer_name"),  # its own account_name is the seller's
+        "account_name": item.get("customer_name"),  # Stripe's account_name is the seller's
     }
 
 

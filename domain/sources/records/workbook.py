@@ -37,7 +37,7 @@ Grid = list[tuple[int, list[Any]]]  # the rows that are not empty, each with its
 
 class _Format(NamedTuple):
     is_percent: bool
-    digits: int  # that it is padded to with zeros, as a postal code is
+    digits: int  # the width to pad to with zeros, as for a postal code
     currency: str | None
 
 

@@ -96,7 +96,7 @@ def test_one_column_is_a_table():
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))),
+        ("a.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))),
         ("a.csv", '{"name": "A", "industry": "B"}\n{"name": "C", "industry": "D"}\n'),
         ("a.json", '[{"colour": "red"}]'),
         ("a.csv", '[\n "name",\n "email"\n]'),
@@ -119,6 +119,7 @@ def test_what_is_no_table_is_left_to_others(name, content):
         ("\nCompany,ARR,arr\nA,1,2\n", 'line 2: columns 2 and 3 are both "arr"'),
         ("Record ID,Industry\n1.23457E+10,Toys\n", "line 2: a spreadsheet has rounded the ids"),
         ("Company,Industry\n\u3000株式会社,x\n".encode("cp932"), "not text in UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not text in UTF-8"),
         ("\n", "the file is empty"),
     ],
     ids=lambda value: ascii(value[:30]),
