@@ -9,12 +9,12 @@ from pydantic import SecretStr
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
+from app.databases import open_database
 from app.local.children import Child
 from app.local.home import Home
 from app.local.servers import LocalServers, local_servers
 from app.settings import Settings
 from domain.errors import Invalid
-from models.database import create_engine
 from models.roles import Role, is_confined
 
 
@@ -47,22 +47,19 @@ class Deployment:
 
     async def check_login(self, role: Role) -> None:
         """Refuse to run with more rights than the role's, which would void tenant isolation."""
-        engine = create_engine(self.url_for(role))
-        try:
-            async with engine.connect() as connection:
-                if not await is_confined(connection, role):
-                    raise Invalid(
-                        f"the database user {engine.url.username} must be a member of {role} and "
-                        "no other Spine role, and neither a superuser nor the tables' owner"
-                    )
-        finally:
-            await engine.dispose()
+        url = self.url_for(role)
+        async with open_database(url) as database, database.engine.connect() as connection:
+            if not await is_confined(connection, role):
+                raise Invalid(
+                    f"the database user {url.username} must be a member of {role} and "
+                    "no other Spine role, and neither a superuser nor the tables' owner"
+                )
 
 
 @contextmanager
 def deployed(settings: Settings, say: Callable[[str], None]) -> Iterator[Deployment]:
-    """The servers that the settings name, or else this home's own."""
-    if uses_own_servers(settings):
+    """The servers that the settings name, or else the home's local ones."""
+    if has_server_urls(settings):
         yield Deployment(settings)
         return
     with local_servers(Home(settings.home), say) as servers:
@@ -76,7 +73,7 @@ def on_local_servers(settings: Settings, servers: LocalServers) -> Deployment:
     return Deployment(local, servers.children)
 
 
-def uses_own_servers(settings: Settings) -> bool:
+def has_server_urls(settings: Settings) -> bool:
     return any(value for name, value in settings if name.endswith(("database_url", "redis_url")))
 
 

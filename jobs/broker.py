@@ -12,33 +12,33 @@ class PromptBroker(RedisBroker):
 
     def __init__(self, url: str) -> None:
         super().__init__(url=url, namespace="spine", middleware=[])  # type: ignore[no-untyped-call]
-        self._stirred = Event()
+        self._has_news = Event()
 
     def enqueue(self, message: Message[None], *, delay: int | None = None) -> Message[None]:
         sent = super().enqueue(message, delay=delay)
-        self._stirred.set()
+        self._has_news.set()
         return sent
 
     def consume(self, queue_name: str, prefetch: int = 1, timeout: int = 5000) -> Consumer:
         never_sleeping = super().consume(queue_name, prefetch, timeout=0)
-        return _PromptConsumer(never_sleeping, self._stirred, timeout / 1000)
+        return _PromptConsumer(never_sleeping, self._has_news, timeout / 1000)
 
 
 class _PromptConsumer(Consumer):
-    def __init__(self, polling: Consumer, stirred: Event, idle_seconds: float) -> None:
+    def __init__(self, polling: Consumer, has_news: Event, idle_seconds: float) -> None:
         self._polling = polling
-        self._stirred = stirred
+        self._has_news = has_news
         self._idle_seconds = idle_seconds
 
     def __next__(self) -> MessageProxy | None:
-        self._stirred.clear()
+        self._has_news.clear()
         if (message := next(self._polling)) is None:
-            self._stirred.wait(self._idle_seconds)
+            self._has_news.wait(self._idle_seconds)
         return message
 
     def ack(self, message: MessageProxy) -> None:
         self._polling.ack(message)
-        self._stirred.set()  # it has room for another
+        self._has_news.set()  # it has room for another
 
     def nack(self, message: MessageProxy) -> None:
         self._polling.nack(message)

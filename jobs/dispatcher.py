@@ -55,7 +55,7 @@ async def report_for_duty(
     engine = engine.execution_options(isolation_level="AUTOCOMMIT")  # all workers share the rows
 
     async def report() -> None:
-        await asyncio.wait_for(wakeups.redis.ping(), HEARTBEAT_SECONDS)  # or it is of no use
+        await asyncio.wait_for(wakeups.redis.ping(), HEARTBEAT_SECONDS)  # it needs Redis to work
         async with engine.begin() as connection:
             await heartbeats.beat(connection, duties)
 
@@ -90,14 +90,14 @@ async def scheduler(engine: AsyncEngine) -> NoReturn:
 
 
 async def catch_up(engine: AsyncEngine, embedder: Embedder) -> None:
-    """Once the model has loaded, have it embed what came before it, or another model embedded."""
+    """Once the model has loaded, queue the text that has no embedding from it yet."""
     while embedder.is_on:
         if embedder.model:
             try:
                 async with engine.begin() as connection:
                     return await dispatch.enqueue_for_every_tenant(connection, JobKind.EMBED)
             except Exception as error:
-                log.warning("catching up interrupted", error=repr(error))
+                log.warning("catching up interrupted", error=error)
                 await asyncio.sleep(SCHEDULE_SECONDS)
         await asyncio.sleep(RELAY_SECONDS)
     return None
@@ -113,7 +113,7 @@ async def _repeat(
             await step()
         except Exception as error:
             if not failing:
-                log.warning(f"{name} interrupted", error=repr(error))
+                log.warning(f"{name} interrupted", error=error)
             failing = True
         else:
             failing = False

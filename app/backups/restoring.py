@@ -11,12 +11,12 @@ from sqlalchemy import URL, text
 
 from app.backups.clients import Clients
 from app.backups.manifest import DUMP, SECRETS, Manifest
+from app.databases import open_database
 from app.deployment import Deployment
 from app.local.home import Home
 from domain.errors import Conflict, Unavailable
 from domain.feeds.log import Feed
 from domain.sql_views.logins import READERS
-from models.database import create_engine
 from models.roles import Role
 
 _ABOUT = text(
@@ -47,12 +47,8 @@ def restore_backup(deployment: Deployment, folder: Path, manifest: Manifest) -> 
 
 async def _check_target(url: URL, manifest: Manifest) -> int:
     """Returns the server's major version."""
-    engine = create_engine(url)
-    try:
-        async with engine.connect() as connection:
-            target = (await connection.execute(_ABOUT)).one()
-    finally:
-        await engine.dispose()
+    async with open_database(url) as database, database.engine.connect() as connection:
+        target = (await connection.execute(_ABOUT)).one()
     if target.has_tables:
         raise Conflict(
             f"the database {target.name} has tables, and a restore overwrites nothing: use a new "

@@ -19,11 +19,11 @@ from app.backups.manifest import (
     sha256_of,
     this_release,
 )
+from app.databases import open_database
 from app.deployment import Deployment
 from app.local.home import Home
 from app.settings import SECRET_NAMES, SecretName, Settings
 from domain.errors import Conflict, Forbidden, Invalid, Unavailable
-from models.database import create_engine
 
 _SEES_EVERY_ROW = text("SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user")
 _ABOUT = text(
@@ -73,14 +73,13 @@ def _write(file: Path, content: str) -> None:
 
 
 async def _dump(url: URL, file: Path, secrets: dict[SecretName, str]) -> Manifest:
-    engine = create_engine(url).execution_options(isolation_level="REPEATABLE READ")
-    try:
-        async with engine.begin() as connection:
-            await _require_every_row(connection)
-            about = (await connection.execute(_ABOUT)).one()
-            _run_pg_dump(Clients.find(about.major, url), about.snapshot, file)
-    finally:
-        await engine.dispose()
+    async with (
+        open_database(url, isolation_level="REPEATABLE READ") as database,
+        database.engine.begin() as connection,
+    ):
+        await _require_every_row(connection)
+        about = (await connection.execute(_ABOUT)).one()
+        _run_pg_dump(Clients.find(about.major, url), about.snapshot, file)
     return Manifest(
         format="spine-backup",
         format_version=FORMAT_VERSION,

@@ -7,7 +7,7 @@ from app.backups.restoring import restore_backup
 from app.backups.taking import take_backup
 from app.cli.operator import explaining_database_errors, migrate_database
 from app.cli.terminal import CommandError, out, plain, say
-from app.deployment import deployed, uses_own_servers
+from app.deployment import deployed, has_server_urls
 from app.local.home import Home
 from app.local.servers import has_database
 from app.settings import SECRET_NAMES, Settings
@@ -15,7 +15,7 @@ from app.settings import SECRET_NAMES, Settings
 
 def back_up(settings: Settings, folder: Path) -> None:
     home = Home(settings.home)
-    if not uses_own_servers(settings) and not has_database(home):
+    if not has_server_urls(settings) and not has_database(home):
         raise CommandError(f"{home.path} has no database. Set SPINE_HOME or SPINE_DATABASE_URL.")
     with deployed(settings, say) as deployment, explaining_database_errors():
         manifest = take_backup(deployment, folder)

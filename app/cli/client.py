@@ -15,11 +15,11 @@ from app.local.home import Home
 from app.local.sign_in import find_sign_in
 from app.operations import command_operation
 from app.settings import Settings
+from domain.http import is_loopback
 
 Json = dict[str, Any]
 
 _WORK_SECONDS = 600
-_LOOPBACK = ("127.0.0.1", "localhost")
 
 
 class Client:
@@ -87,9 +87,12 @@ class Client:
         dry_run: bool = False,
     ) -> Json:
         with ExitStack() as stack:
-            parts = [
-                ("files", (_label(file), stack.enter_context(file.open("rb")))) for file in files
-            ]
+            try:
+                parts = [
+                    ("files", (_label(one), stack.enter_context(one.open("rb")))) for one in files
+                ]
+            except OSError as error:  # such as too many open at once
+                raise CommandError(f"Cannot read {error.filename}: {error.strerror}.") from None
             form = {name: str(value) for name, value in choices.items() if value is not None}
             response = self._http.post(
                 f"api/v1/{route}",
@@ -97,9 +100,10 @@ class Client:
                 data=form,
                 params={"dryRun": True} if dry_run else {},
             )
-        if "refused" not in _body(response):
+        body = _body(response)
+        if "refused" not in body:  # otherwise the caller reports each file's own cause
             _check(response)
-        return _body(response)
+        return body
 
     def send_links(self, file: Path, content: bytes, choices: Mapping[str, str | None]) -> Json:
         form = {name: value for name, value in choices.items() if value}
@@ -140,7 +144,7 @@ def client_for(url: str, token: str) -> Iterator[Client]:
             base_url=url,
             headers={"Authorization": f"Bearer {token.strip()}"},
             timeout=httpx.Timeout(600, connect=10),
-            trust_env=httpx.URL(url).host not in _LOOPBACK,  # a proxy cannot reach this machine
+            trust_env=not is_loopback(str(httpx.URL(url))),  # a proxy cannot reach this machine
         ) as http:
             yield Client(http)
     except (httpx.TransportError, httpx.InvalidURL) as error:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import AsJson, LocalTenant, connected
+from app.cli.options import AsJson, LocalTenant, Output, connected
 from app.cli.terminal import CommandError
 from domain.severity import Severity
 
@@ -83,7 +83,7 @@ def import_(
 def rejected(
     sync: Annotated[str, typer.Argument(help="The sync's id, as `spine import` printed it.")],
     file: Annotated[str | None, typer.Option(help="Only the rows of this file.")] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A file to write.")] = None,
+    output: Output = None,
     tenant: LocalTenant = None,
 ) -> None:
     """Print a sync's rejected rows as CSV, each with the reason."""
@@ -170,7 +170,7 @@ def findings(
     form: Annotated[
         Format, typer.Option("--format", case_sensitive=False, help="CSV and SARIF list findings.")
     ] = Format.TABLE,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A file to write.")] = None,
+    output: Output = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Also what the platform itself manages.")
     ] = False,

@@ -5,12 +5,10 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import LocalTenant, connected
+from app.cli.options import LocalTenant, Output, connected
 from app.cli.terminal import CommandError, out, plain, read_file, say, write_result
 
 commands = typer.Typer(help="Export and verify evidence packs.", no_args_is_help=True)
-
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="A file to write it to.")]
 
 
 @commands.command()

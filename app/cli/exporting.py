@@ -1,12 +1,11 @@
 """`spine export`."""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from app.cli.options import LocalTenant, connected
+from app.cli.options import LocalTenant, Output, connected
 from app.cli.terminal import CommandError, write_result
 
 commands = typer.Typer()
@@ -19,7 +18,7 @@ def export(
     order_by: Annotated[str | None, typer.Option(help="A field, if not the name.")] = None,
     descending: Annotated[bool, typer.Option("--descending", help="The greatest first.")] = False,
     fields: Annotated[str | None, typer.Option(help="The columns, such as `name,arr`.")] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A file to write.")] = None,
+    output: Output = None,
     tenant: LocalTenant = None,
 ) -> None:
     """Print a list of entities as CSV."""

@@ -1,14 +1,15 @@
 """The `spine` command. Each one imports its own code, so that client commands start quickly."""
 
 import gc
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from pydantic import ValidationError
 
-from app.cli import client_commands, documents, evidence, exporting, linking, sql_logins
-from app.cli.operating import plans, support, tenants
+from app.cli import client_commands, documents, evidence, exporting, linking
+from app.cli.operating import plans, sql_logins, support, tenants
 from app.cli.operating.output import AsJson
 from app.cli.terminal import CommandError, complain, say
 from app.local.errors import LocalServerError
@@ -133,7 +134,7 @@ def token(
     ] = False,
 ) -> None:
     """Print a bearer token."""
-    from app.cli.operator import print_token
+    from app.cli.operating.members import print_token
 
     hidden = None if hide is None else hide.replace(",", " ").split()
     print_token(Settings(), tenant, user, role, hidden, days, link=link)
@@ -151,7 +152,7 @@ def add_member(
     email: Annotated[str | None, typer.Option(help="Their address.")] = None,
 ) -> None:
     """Add a member whose tokens come from the outside issuer, and print their id."""
-    from app.cli.operator import print_new_member
+    from app.cli.operating.members import print_new_member
     from domain.tenancy.grants import Grant
 
     grant = Grant(role, hidden=tuple(sorted(hide.replace(",", " ").split())))
@@ -161,16 +162,16 @@ def add_member(
 @cli.command(rich_help_panel=SERVER)
 def reset_password(email: Annotated[str, typer.Argument(help="The user's address.")]) -> None:
     """Print a new password for a user, and end their sessions."""
-    from app.cli.operator import print_new_password
+    from app.cli.operating.members import print_new_password
 
     print_new_password(email)
 
 
-def main() -> None:
+def main(arguments: Sequence[str] | None = None) -> None:
     # Imports and large syncs make many objects and few cycles: the default scans them endlessly.
     gc.set_threshold(100_000, 20, 100)
     try:
-        cli(prog_name="spine")
+        cli(arguments, prog_name="spine")
     except (CommandError, LocalServerError, SpineError) as error:
         complain(str(error))
         raise SystemExit(1) from None

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from app.cli.operator import migrate_database, on_database
-from app.cli.terminal import say
-from app.deployment import Deployment, deployed
+from app.cli.operator import on_database, ready_deployment
+from app.deployment import Deployment
 from app.gateway import gateway_of
 from app.language import language_model_of, model_rate_of
 from app.local.children import stopping_on_signals
@@ -80,9 +79,7 @@ def worker_settings(deployment: Deployment) -> WorkerSettings:
 @contextmanager
 def _prepared(settings: Settings, service: str, *roles: Role) -> Iterator[Deployment]:
     configure_logging(settings.log_format, settings.log_level)
-    with stopping_on_signals(), exporting_traces(service), deployed(settings, say) as deployment:
-        if deployment.children:
-            migrate_database(deployment)
+    with stopping_on_signals(), exporting_traces(service), ready_deployment(settings) as deployment:
         for role in roles:
             on_database(deployment.check_login(role))
         yield deployment

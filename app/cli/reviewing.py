@@ -1,6 +1,5 @@
 """`spine review`: the queue, from a terminal."""
 
-import json
 import sys
 from collections.abc import Iterator
 from decimal import Decimal
@@ -8,7 +7,7 @@ from decimal import Decimal
 import typer
 
 from app.cli.client import Client, Json
-from app.cli.summary import describe_breaker, print_lines
+from app.cli.summary import Line, describe_breaker, in_words, print_lines, quoted
 from app.cli.terminal import CommandError, err, out, plain
 
 
@@ -37,7 +36,7 @@ def decide_item(
         revision = show_item(client, item_id)["revision"]
         if not sys.stdin.isatty():
             raise CommandError(f"To confirm that you have seen this, add --revision {revision}.")
-        typer.confirm(f"{decision.replace('_', ' ').capitalize()}?", abort=True)
+        typer.confirm(f"{in_words(decision).capitalize()}?", abort=True)
     given = {"id": item_id, "revision": revision, "decision": decision, "comment": comment}
     item = client.mutate("decide", input=given)["item"]
     status = item["status"]
@@ -46,12 +45,12 @@ def decide_item(
     elif status == "APPROVED":
         with err.status("Applying"):
             client.wait_for("appliedAt", "review_item", id=item_id)
-    out.print(f"{item_id}: {status.lower().replace('_', ' ')}")
+    out.print(f"{item_id}: {in_words(status)}")
 
 
-def _details(item: Json) -> Iterator[tuple[str, str]]:
+def _details(item: Json) -> Iterator[Line]:
     by = f" by {item['decidedBy']}" if item["decidedBy"] else ""
-    yield "Status", f"{item['status'].lower().replace('_', ' ')}{by}, revision {item['revision']}"
+    yield "Status", f"{in_words(item['status'])}{by}, revision {item['revision']}"
     for label, name in (
         ("Proposer", "proposedBy"),
         ("Comment", "comment"),
@@ -64,7 +63,7 @@ def _details(item: Json) -> Iterator[tuple[str, str]]:
         yield from _customers(exposure)
 
 
-def _customers(exposure: Json) -> Iterator[tuple[str, str]]:
+def _customers(exposure: Json) -> Iterator[Line]:
     names = [one["name"] for one in exposure["accounts"]["nodes"]]
     more = exposure["accountCount"] - len(names)
     yield "Customers", ", ".join(names) + (f" and {more:,} more" if more else "")
@@ -75,36 +74,36 @@ def _customers(exposure: Json) -> Iterator[tuple[str, str]]:
         )
 
 
-def _proposal(item: Json) -> Iterator[tuple[str, str]]:
+def _proposal(item: Json) -> Iterator[Line]:
     yield "Reason", item["reason"]
     yield from ((one["severity"].capitalize(), one["explanation"]) for one in item["findings"])
 
 
-def _action(item: Json) -> Iterator[tuple[str, str]]:
+def _action(item: Json) -> Iterator[Line]:
     yield "Reason", item["reason"]
     yield "Action", f"{item['action']}, in {item['connectorId'] or 'the workspace'}"
     parameters = item["parameters"].items()
-    yield from (("", f"{name}: {_spell(value)}") for name, value in parameters if value is not None)
+    yield from (("", f"{name}: {quoted(value)}") for name, value in parameters if value is not None)
     if item["before"] is not None:
-        yield "Replaces", _spell(item["before"])
+        yield "Replaces", quoted(item["before"])
     if cited := item["citation"]:
         yield "Quotes", cited["quote"]
         source = cited["source"]["id"] if cited["source"] else "one that you cannot open"
         yield "Source", f"{source} ({cited['status'].lower()})"
 
 
-def _memory(item: Json) -> Iterator[tuple[str, str]]:
+def _memory(item: Json) -> Iterator[Line]:
     if item["message"]:
         yield "Message", item["message"]
     yield "Memory", item["text"]
-    yield "Origin", f"{item['origin'].lower().replace('_', ' ')}, confidence {item['confidence']:g}"
+    yield "Origin", f"{in_words(item['origin'])}, confidence {item['confidence']:g}"
     if claim := item["claim"]:
-        yield "Claims", f"{claim['field']} {_spell(claim['value'])}"
+        yield "Claims", f"{claim['field']} {quoted(claim['value'])}"
     if item["conflict"]:
-        yield "But it is", _spell(item["conflict"]["truth"])
+        yield "But it is", quoted(item["conflict"]["truth"])
 
 
-def _hold(item: Json) -> Iterator[tuple[str, str]]:
+def _hold(item: Json) -> Iterator[Line]:
     yield "Sync", item["sync"]["id"]
     yield from (("Tripped", describe_breaker(breaker)) for breaker in item["breakers"])
     if counts := item["preview"]["byType"]:
@@ -115,19 +114,15 @@ def _hold(item: Json) -> Iterator[tuple[str, str]]:
         yield "", f"and {more:,} more"
 
 
-def _candidate(item: Json) -> Iterator[tuple[str, str]]:
+def _candidate(item: Json) -> Iterator[Line]:
     reasons = (f"{one['agreement'].lower()} {one['field']}" for one in item["reasons"])
     yield "Score", ", ".join((f"{item['score']:.2f}", *reasons))
     for position, one in enumerate(item["entities"]):
         label = "Merges" if position else "Keeps"
         yield label, f"{one['name']} ({one['sourceSystem']} {one['sourceId']})"
     for one in item["mergePreview"]["fields"] if item["mergePreview"] else ():
-        if rivals := dict.fromkeys(_spell(rival["value"]) for rival in one["rivals"]):
-            yield "Chooses", f"{one['field']} {_spell(one['value'])} over {', '.join(rivals)}"
-
-
-def _spell(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+        if rivals := dict.fromkeys(quoted(rival["value"]) for rival in one["rivals"]):
+            yield "Chooses", f"{one['field']} {quoted(one['value'])} over {', '.join(rivals)}"
 
 
 _BY_KIND = {

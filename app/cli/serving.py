@@ -14,7 +14,7 @@ from app.cli.client import client_for
 from app.cli.operator import admit, migrate_database, on_database
 from app.cli.terminal import CommandError, out, say
 from app.demo.loading import COMPANY, load_demo
-from app.deployment import Deployment, deployed, uses_own_servers
+from app.deployment import Deployment, deployed, has_server_urls
 from app.local.children import Child, stopping_on_signals, supervise
 from app.local.home import Home
 from app.local.sign_in import SignIn, offered
@@ -36,7 +36,7 @@ def serve(settings: Settings, port: int, demo: bool) -> None:
     home = Home(settings.home)
     with stopping_on_signals(), ExitStack() as stack:
         deployment = stack.enter_context(deployed(settings, say))
-        if not deployment.children and not uses_own_servers(settings):
+        if not deployment.children and not has_server_urls(settings):
             raise CommandError(f"Spine is already running in {home.path}. Set another SPINE_HOME.")
         port = _free(port)
         migrate_database(deployment)

@@ -47,7 +47,7 @@ Line = tuple[str, str]
 
 
 def print_summary(client: Client, sync: Json) -> None:
-    status = sync["status"].lower().replace("_", " ")
+    status = in_words(sync["status"])
     kind = "rollback" if sync["importer"] == "rollback" else f"{sync['mode'].lower()} scan"
     is_plain = status == "completed" and not sync["metrics"]["circuitBreakerTriggered"]
     heading = f"{sync['connectorId']}: {status} ({kind}, {sync['id']})"
@@ -94,6 +94,14 @@ def print_lines(lines: Iterable[Line]) -> None:
     out.print(grid, soft_wrap=False)
 
 
+def in_words(enum_value: str) -> str:
+    return enum_value.lower().replace("_", " ")
+
+
+def quoted(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
 def describe_breaker(breaker: Json) -> str:
     removals, total = breaker["removals"], breaker["total"]
     share = f"{removals / total:.0%}, over {breaker['threshold']:.0%}"
@@ -123,12 +131,12 @@ def _report(sync: Json) -> Iterator[Line]:
             yield "Unreadable", f"{name}: {field} in {count:,} records, flagged and not used"
         for one in reading["references"]:
             if one["resolved"] or one["unknown"]:
-                yield "References", f"{name}: {_fared(one)}"
+                yield "References", f"{name}: {_describe_reference(one)}"
     yield from (("Warning", warning) for warning in sync["warnings"])
     yield from (("Incomplete", error) for error in sync["scanErrors"])
 
 
-def _fared(reference: Json) -> str:
+def _describe_reference(reference: Json) -> str:
     counts = (f"{reference[word]:,} {word}" for word in _OUTCOMES if reference[word])
     text = f"{reference['relation']} {', '.join(counts)}"
     if reference["unknown"] and not reference["hasTargets"]:
@@ -140,17 +148,13 @@ def _fared(reference: Json) -> str:
 def _column(column: Json) -> Line:
     text = column["field"] or "not kept"
     for example in column["examples"][:1]:
-        cell, value = (shorten(_spelt(example[at]), _LONGEST_EXAMPLE) for at in ("cell", "value"))
+        cell, value = (shorten(quoted(example[at]), _LONGEST_EXAMPLE) for at in ("cell", "value"))
         if example["error"]:
             text += f"  {cell} is unreadable: {example['error']}"
         else:
             is_changed = example["value"] not in (None, example["cell"])
             text += f"  {cell} -> {value}" if is_changed else f"  {cell}"
     return plain(column["name"][:_LONGEST_EXAMPLE]), text
-
-
-def _spelt(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _quarantined(records: Iterable[Json]) -> Iterator[Line]:
@@ -163,7 +167,7 @@ def _diff(changes: Json) -> Iterator[str]:
     for one in changes["entities"]:
         yield f"{_SIGNS[one['change']]} {one['type']} {one['name']} ({one['sourceId']})"
         for field in one["fields"] if one["change"] != "CREATED" else ():
-            yield f"    {field['field']}: {_spelt(field['before'])} -> {_spelt(field['after'])}"
+            yield f"    {field['field']}: {quoted(field['before'])} -> {quoted(field['after'])}"
     for one in changes["edges"]:
         yield f"{_SIGNS[one['change']]} edge {one['source']} {one['type']} {one['target']}"
     for one in changes["paths"]:

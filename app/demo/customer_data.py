@@ -1,11 +1,13 @@
 """Fictional automations that handle customers' data, and what says whose data is where."""
 
-import json
 from datetime import datetime
+from functools import partial
 from itertools import pairwise
-from typing import Any
+
+from app.demo.graphs import edge, graph, node
 
 _SYSTEM = "demo-support"
+_node = partial(node, _SYSTEM)
 TAG = "customer"
 
 # Each with its owner's status, if it ever had one, whether it calls a model, and what it reads.
@@ -41,26 +43,18 @@ def support_graph(now: datetime) -> dict[str, str]:
         for (source, target), type_ in zip(
             pairwise(keys), ("RUNS_AS", "HAS_ROLE", "GRANTS"), strict=True
         ):
-            edges.append(_edge(source, type_, target))
+            edges.append(edge(source, type_, target))
         for store in stores:
             tags = {TAG: _TAGGED[store]} if store in _TAGGED else None
             nodes[store] = _node(store, "resource", sensitivity="internal", tags=tags)
-            edges.append(_edge(keys[-1], "APPLIES_TO", store))
+            edges.append(edge(keys[-1], "APPLIES_TO", store))
         if owner:
             lead = f"{name} lead"
             nodes[lead] = _node(lead, "owner", kind="person", status=owner)
-            edges.append(_edge(name, "OWNED_BY", lead))
+            edges.append(edge(name, "OWNED_BY", lead))
         if calls_model:
-            edges.append(_edge(name, "CALLS", "model"))
-    graph = {
-        "schemaVersion": 1,
-        "syncId": now.isoformat(),
-        "connectorId": _SYSTEM,
-        "scannedAt": now.isoformat(),
-        "nodes": list(nodes.values()),
-        "edges": edges,
-    }
-    return {"support.json": json.dumps(graph)}
+            edges.append(edge(name, "CALLS", "model"))
+    return {"support.json": graph(_SYSTEM, now, nodes=list(nodes.values()), edges=edges)}
 
 
 def data_map() -> str:
@@ -73,18 +67,3 @@ def data_map() -> str:
         "billing,Elm Outfitters\n"
         "warehouse,All customers\n"
     )
-
-
-def _node(name: str, node_type: str, **properties: Any) -> dict[str, Any]:
-    return {
-        "nodeId": name,
-        "nodeType": node_type,
-        "sourceSystem": _SYSTEM,
-        "sourceId": name,
-        "displayName": name,
-        "properties": {key: value for key, value in properties.items() if value},
-    }
-
-
-def _edge(source: str, edge_type: str, target: str) -> dict[str, Any]:
-    return {"sourceNodeId": source, "edgeType": edge_type, "targetNodeId": target}

@@ -1,18 +1,16 @@
 """A fictional payroll job, in the graph format: no owner left, an old key, a call to a model."""
 
-import json
 from datetime import datetime, timedelta
-from typing import Any
+from functools import partial
+
+from app.demo.graphs import edge, graph, node
 
 _SYSTEM = "demo-automations"
+_node = partial(node, _SYSTEM)
 
 
 def payroll_graph(now: datetime) -> dict[str, str]:
-    graph = {
-        "schemaVersion": 1,
-        "syncId": now.isoformat(),
-        "connectorId": _SYSTEM,
-        "scannedAt": now.isoformat(),
+    parts = {
         "nodes": [
             _node("job", "workload", "Payroll export"),
             _node("account", "identity", "payroll-sync"),
@@ -24,7 +22,7 @@ def payroll_graph(now: datetime) -> dict[str, str]:
             _node("model", "connection", "Summariser", host="models.example", egress="llm"),
         ],
         "edges": [
-            {"sourceNodeId": source, "edgeType": edge_type, "targetNodeId": target}
+            edge(source, edge_type, target)
             for source, edge_type, target in (
                 ("job", "RUNS_AS", "account"),
                 ("account", "HAS_ROLE", "writer"),
@@ -53,15 +51,4 @@ def payroll_graph(now: datetime) -> dict[str, str]:
             }
         ],
     }
-    return {"automations.json": json.dumps(graph)}
-
-
-def _node(key: str, node_type: str, name: str, **properties: Any) -> dict[str, Any]:
-    return {
-        "nodeId": key,
-        "nodeType": node_type,
-        "sourceSystem": _SYSTEM,
-        "sourceId": key,
-        "displayName": name,
-        "properties": properties,
-    }
+    return {"automations.json": graph(_SYSTEM, now, **parts)}

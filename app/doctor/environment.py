@@ -9,7 +9,7 @@ from functools import partial
 from pydantic import SecretStr
 from redis.asyncio import Redis
 
-from app.deployment import uses_own_servers
+from app.deployment import has_server_urls
 from app.doctor.results import Result, Status, fault, ok, warning
 from app.federation import outside_issuer, provider_flow
 from app.gateway import gateway_of
@@ -24,7 +24,7 @@ from domain.identity.tokens import Tokens
 SETTINGS_ADVICE = "Correct it: docs/settings.md lists the settings."
 _GIB = 1024**3
 _LEAST_FREE, _AMPLE_FREE = _GIB, 5 * _GIB  # the write-ahead log alone can take 4
-_USERS: dict[SecretName, Callable[[str], object]] = {
+_VALIDATORS: dict[SecretName, Callable[[str], object]] = {
     "jwt_secret": Tokens,
     "signing_secret": Signer,
     "encryption_secret": Vault,
@@ -64,11 +64,11 @@ def check_secrets(settings: Settings) -> list[Result]:
         variable = f"SPINE_{name.upper()}"
         if secret := settings.find_secret(name):
             try:
-                _USERS[name](secret)
+                _VALIDATORS[name](secret)
             except Invalid:
                 advice = "Make one with `openssl rand -hex 32`."
                 problems.append(fault(f"{variable} is too short.", advice))
-        elif uses_own_servers(settings):
+        elif has_server_urls(settings):
             message = f"{variable} is not set here, so each machine would make its own."
             problems.append(warning(message, "Set it, alike for every process that uses it."))
     folder = Home(settings.home).path / "secrets"
@@ -79,7 +79,7 @@ def check_secrets(settings: Settings) -> list[Result]:
 
 def check_disk(settings: Settings) -> list[Result]:
     data = Home(settings.home).path / "servers"
-    if uses_own_servers(settings) or not data.exists():
+    if has_server_urls(settings) or not data.exists():
         return [Result(Status.SKIPPED, "Only a local database's disk can be seen from here.")]
     free = shutil.disk_usage(data).free
     message = f"{free / _GIB:,.1f} GB are free for {data.resolve()}."

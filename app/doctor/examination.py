@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from redis.exceptions import RedisError
 from sqlalchemy.exc import DBAPIError
 
-from app.deployment import Deployment, on_local_servers, uses_own_servers
+from app.deployment import Deployment, has_server_urls, on_local_servers
 from app.doctor import environment, isolation, keys, servers, work
 from app.doctor.patient import Patient, read_only
 from app.doctor.results import Result, Status, fault
@@ -59,7 +59,7 @@ def examine() -> Report:
         "disk": environment.check_disk(settings),
     }
     home = Home(settings.home)
-    if uses_own_servers(settings):
+    if has_server_urls(settings):
         return report | asyncio.run(_examine_servers(Deployment(settings)))
     if local := running_servers(home):
         return report | asyncio.run(_examine_servers(on_local_servers(settings, local)))

@@ -47,7 +47,7 @@ async def check_roles(patient: Patient) -> list[Result]:
 
 
 def _knows_the_logins(deployment: Deployment) -> bool:
-    """Or asking for one would have the home make a secret to derive it from."""
+    """Checked first, since `url_for` would otherwise make a new secret in the home."""
     settings = deployment.settings
     are_given = all(getattr(settings, f"{role.name.lower()}_database_url") for role in Role)
     origin = deployment.owner_url.password or Home(settings.home).find_secret("database")
@@ -67,7 +67,7 @@ async def check_row_security(patient: Patient) -> list[Result]:
     for role in (Role.API, Role.PIPELINE):
         url = patient.deployment.url_for(role)
         async with read_only(url) as login, login.engine.connect() as connection:
-            leaking = await _seen_by_nobody(connection)
+            leaking = await _readable_without_a_tenant(connection)
         if leaking:
             message = f"With no tenant, {role} can read rows of {some_of(leaking)}."
             advice = "Stop Spine. Drop any policy of your own (see pg_policies), or the BYPASSRLS."
@@ -75,7 +75,7 @@ async def check_row_security(patient: Patient) -> list[Result]:
     return problems or [ok(f"Forced on all {len(metadata.tables)} tables, and hiding their rows.")]
 
 
-async def _seen_by_nobody(connection: AsyncConnection) -> list[str]:
+async def _readable_without_a_tenant(connection: AsyncConnection) -> list[str]:
     readable = set(await connection.scalars(_READABLE))
     tables = [table for table, _ in (*tenant_tables(), *user_tables()) if table.name in readable]
     probes = (select(1).select_from(table).exists() for table in tables)

@@ -1,13 +1,13 @@
 """The installation under examination, through connections that cannot write."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager
 from typing import NamedTuple
 
 from sqlalchemy import URL
 
+from app.databases import open_database
 from app.deployment import Deployment
-from models.database import Database, create_engine
+from models.database import Database
 
 
 class Patient(NamedTuple):
@@ -15,10 +15,5 @@ class Patient(NamedTuple):
     owner: Database
 
 
-@asynccontextmanager
-async def read_only(url: URL) -> AsyncIterator[Database]:
-    engine = create_engine(url).execution_options(postgresql_readonly=True)
-    try:
-        yield Database(engine)
-    finally:
-        await engine.dispose()
+def read_only(url: URL) -> AbstractAsyncContextManager[Database]:
+    return open_database(url, postgresql_readonly=True)

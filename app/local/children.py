@@ -114,7 +114,7 @@ class Child:
 
 
 def _without_settings() -> dict[str, str]:
-    """Some are secrets."""
+    """Our environment without Spine's settings, some of which are secrets."""
     return {name: one for name, one in os.environ.items() if not name.upper().startswith("SPINE_")}
 
 

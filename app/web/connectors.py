@@ -34,7 +34,7 @@ async def webhook(request: Request) -> Response:
 
 
 async def _verified(request: Request) -> Verified:
-    """A vendor sends for many from few addresses, so only what is not signed counts by address."""
+    """A vendor's few addresses serve many tenants, so only unsigned calls count by address."""
     context, path = context_of(request), request.path_params
     services, url = context.services, request.url
     address = Address(path["tenant"], path["id"]) if "tenant" in path else None

@@ -1,4 +1,4 @@
-"""Documents' files, on their way in and out."""
+"""Uploading and downloading documents' files."""
 
 from typing import Any
 from urllib.parse import quote
@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from app.web.bodies import files_in, whole_form
-from app.web.responses import error_body, signed_in, status_of
+from app.web.responses import refusal_response, signed_in
 from domain.errors import Invalid, NotFound
 from domain.knowledge.changes import Added, Draft, add_document
 from domain.knowledge.documents import load_original
@@ -52,7 +52,7 @@ async def upload(request: Request) -> Response:
     if receipts:
         return JSONResponse(body, 202)
     _, first = refusals[0]
-    return JSONResponse(body | error_body(first.code, str(first)), status_of(first))
+    return refusal_response(first, body)
 
 
 async def download(request: Request) -> Response:

@@ -1,4 +1,4 @@
-"""Submissions are tried here, under the API's role, which could not write the Spine."""
+"""Dry runs. They use the API's database role, which cannot write the Spine."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -9,13 +9,14 @@ from pydantic.alias_generators import to_camel
 from sqlalchemy import URL
 from starlette.concurrency import run_in_threadpool
 
+from app.databases import open_database
 from domain.pipeline.dry_run import dry_run
 from domain.pipeline.entitlement import check_submission
 from domain.pipeline.intake import Submission
 from domain.pipeline.quotas import admit_submissions
 from domain.tenancy.members import Member
 from domain.tenancy.roles import Ability
-from models.database import BULK_SETTINGS, Database, Transaction, create_engine
+from models.database import BULK_SETTINGS, Transaction
 from resolvers.context import Context
 
 Trial = Callable[[Transaction, Member, Submission], Awaitable[Any]]
@@ -48,12 +49,11 @@ async def _aside(context: Context, trial: Trial, submissions: Sequence[Submissio
 async def _run(
     url: URL, member: Member, trial: Trial, submissions: Sequence[Submission]
 ) -> list[Any]:
-    database = Database(create_engine(url, settings=BULK_SETTINGS))
-    try:
-        async with database.transaction(member.tenant_id) as tx:
-            return [_camel(await trial(tx, member, one)) for one in submissions]
-    finally:
-        await database.engine.dispose()
+    async with (
+        open_database(url, BULK_SETTINGS) as database,
+        database.transaction(member.tenant_id) as tx,
+    ):
+        return [_camel(await trial(tx, member, one)) for one in submissions]
 
 
 def _camel(value: Any) -> Any:

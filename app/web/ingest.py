@@ -1,11 +1,10 @@
-"""The two doors for data: a graph, or files."""
+"""The routes that take in data: a graph, or files."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Json, ValidationError
 from pydantic.alias_generators import to_camel
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
@@ -14,50 +13,22 @@ from starlette.responses import JSONResponse, Response
 
 from app.web.bodies import files_in, whole_body, whole_form
 from app.web.dry_runs import check_entitlement, dry_runs
-from app.web.responses import error_body, signed_in, status_of
+from app.web.import_form import read_choices
+from app.web.responses import refusal_response, signed_in
 from domain.errors import Invalid
 from domain.pipeline.intake import Refusal, prepare, take_in
 from domain.pipeline.mappings import recall, remember
 from domain.pipeline.payloads import submit
 from domain.pipeline.quotas import admit_submissions
 from domain.pipeline.syncs import Sync
-from domain.registry.notation import DateOrder, DecimalMark
-from domain.sources.graph.format import GraphDocument, Moment
+from domain.sources.graph.format import GraphDocument
 from domain.sources.graph.importer import GRAPH, accept_graph
-from domain.sources.importer import Choices, FileChoices
-from domain.sources.records.choices import ColumnChoices, InDoubt
-from domain.sources.scan import ScanMode
+from domain.sources.importer import Choices
+from domain.sources.records.choices import InDoubt
 from domain.sources.upload import Limits, Upload
 from domain.tenancy.roles import Ability
 
 _QUERY = {"dryRun": re.compile("true|false"), "first": re.compile("[0-9]{1,9}")}
-
-
-class _FileForm(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, extra="forbid")
-
-    source: str | None = None
-    type: str | None = None
-    mode: ScanMode | None = None
-    mapping: dict[str, str | None] = {}
-    date_orders: dict[str, DateOrder] = {}
-    decimal_marks: dict[str, DecimalMark] = {}
-
-
-class _ImportForm(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, extra="forbid")
-
-    source: str | None = None
-    type: str | None = None
-    mode: ScanMode | None = None
-    scanned_at: Moment | None = None
-    date_order: DateOrder | None = None
-    decimal_mark: DecimalMark | None = None
-    sheet: str | None = None
-    mapping: Json[dict[str, str | None]] = {}
-    date_orders: Json[dict[str, DateOrder]] = {}
-    decimal_marks: Json[dict[str, DecimalMark]] = {}
-    per_file: Json[dict[str, _FileForm]] = {}
 
 
 async def ingest_graph(request: Request) -> Response:
@@ -86,7 +57,7 @@ async def import_files(request: Request) -> Response:
         uploads = _uploads(form, request.state.limits)
         async with context.transaction() as tx:
             remembered = await recall(tx, context.visibility.granted)
-        choices = replace(_choices(form), schema=context.member.schema, remembered=remembered)
+        choices = replace(read_choices(form), schema=context.member.schema, remembered=remembered)
         submissions, refusals = await run_in_threadpool(take_in, uploads, choices)
     if not submissions and not refusals:
         raise Invalid("send at least one file, as the multipart field `files`")
@@ -95,8 +66,7 @@ async def import_files(request: Request) -> Response:
         runs = await dry_runs(context, submissions, _most_listed(request))
         return JSONResponse(body | {"dryRuns": runs})
     if not submissions:
-        first = refusals[0].error
-        return JSONResponse(body | error_body(first.code, str(first)), status_of(first))
+        return refusal_response(refusals[0].error, body)
     await check_entitlement(context, submissions)
     async with context.transaction() as tx:
         await admit_submissions(tx, submissions)
@@ -124,25 +94,6 @@ def _most_listed(request: Request) -> int | None:
 
 def _uploads(form: FormData, limits: Limits) -> Iterator[Upload]:
     return (Upload(name, part.file.read(), limits) for name, part in files_in(form))
-
-
-def _choices(form: FormData) -> Choices:
-    given = {name: value for name, value in form.items() if isinstance(value, str) and value}
-    try:
-        chosen = dict(_ImportForm.model_validate(given))
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise Invalid(f"{first['loc'][0]}: {first['msg']}") from None
-    per_file = {
-        name: FileChoices(**_with_columns(dict(own)))
-        for name, own in chosen.pop("per_file").items()
-    }
-    return Choices(**_with_columns(chosen), per_file=per_file)
-
-
-def _with_columns(chosen: dict[str, Any]) -> dict[str, Any]:
-    by_column = {field.name: chosen.pop(field.name) for field in fields(ColumnChoices)}
-    return chosen | {"columns": ColumnChoices(**by_column)}
 
 
 def _refusal(refusal: Refusal) -> dict[str, Any]:

@@ -54,18 +54,19 @@ async def signed_in(request: Request, ability: Ability = Ability.READ) -> Contex
     return context
 
 
-def status_of(error: SpineError) -> int:
-    return STATUSES[error.code]
-
-
-def error_body(code: str, message: str) -> dict[str, Any]:
+def _error_body(code: str, message: str) -> dict[str, Any]:
     return {"errors": [error_entry(code, message)]}
+
+
+def refusal_response(error: SpineError, details: dict[str, Any]) -> Response:
+    """For an upload of which no file was taken. The details give each file's cause."""
+    return JSONResponse(details | _error_body(error.code, str(error)), STATUSES[error.code])
 
 
 def error_response(request: HTTPConnection, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         code = _CODES.get(error.status_code, "INVALID")
-        return JSONResponse(error_body(code, error.detail), error.status_code, error.headers)
+        return JSONResponse(_error_body(code, error.detail), error.status_code, error.headers)
     entry = describe(error)
     code = entry["extensions"]["code"]
     return JSONResponse({"errors": [entry]}, STATUSES.get(code, 400), headers_for(entry))

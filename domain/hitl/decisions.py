@@ -75,8 +75,8 @@ async def decide(
     if awaits_others:
         return await change_item(tx, item.id, HitlChange.ENDORSED)
     keeps_apart = decision is HitlDecision.DENY and item.kind == HitlKind.MERGE_CANDIDATE
-    is_enough = decision is HitlDecision.APPROVE and item.kind != HitlKind.ACTION_PROPOSAL
-    if is_enough or keeps_apart:  # an action also waits for its token
+    takes_effect = decision is HitlDecision.APPROVE and item.kind != HitlKind.ACTION_PROPOSAL
+    if takes_effect or keeps_apart:  # an action also waits for its token
         await enqueue(tx, JobKind.DECISION, item.id, lane=item.lane)
     elif decision is HitlDecision.DENY and item.kind == HitlKind.DELETION_HOLD:
         await enqueue(tx, JobKind.SIGNALS, None, lane=None)

@@ -83,7 +83,7 @@ async def save_items(
 
 
 async def withdraw_items(tx: Transaction, item_ids: Collection[str], why: str) -> None:
-    """Cancel suggestions of Spine's own. Nothing hung on them, so the audit log is spared."""
+    """Cancel suggestions of Spine's own. Nothing depended on them, so this is not audited."""
     closed = {"status": HitlStatus.CANCELLED, "comment": why, "decided_by": None}
     keys = ((key,) for key in item_ids)
     await update_rows(tx, hitl_items, ("id",), keys, updated_at=func.clock_timestamp(), **closed)

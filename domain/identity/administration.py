@@ -24,7 +24,7 @@ def check_may_grant(member: Member, grant: Grant) -> None:
 async def change_member(
     tx: Transaction, member: Member, user_id: str, changes: Mapping[str, Any]
 ) -> Membership:
-    member, other = await _both(tx, member, user_id)
+    member, other = await _lock_both(tx, member, user_id)
     grant = replace(other.grant, **changes)
     check_may_grant(member, grant)
     if _is_full_owner(other.grant) and not _is_full_owner(grant):
@@ -37,7 +37,7 @@ async def change_member(
 
 
 async def remove_member(tx: Transaction, member: Member, user_id: str) -> Membership:
-    member, other = await _both(tx, member, user_id)
+    member, other = await _lock_both(tx, member, user_id)
     return await _remove(tx, member, other, "member.remove")
 
 
@@ -46,8 +46,8 @@ async def leave_tenant(tx: Transaction, member: Member) -> Membership:
     return await _remove(tx, member, (await hold_member(tx, member)).membership, "member.leave")
 
 
-async def _both(tx: Transaction, member: Member, user_id: str) -> tuple[Member, Membership]:
-    """The two as they are under a lock, so that two admins cannot remove each other at once."""
+async def _lock_both(tx: Transaction, member: Member, user_id: str) -> tuple[Member, Membership]:
+    """Reads the two members under a lock, so that two admins cannot remove each other at once."""
     member.require(Ability.ADMINISTER)
     now, other = await hold_member(tx, member), await find_member(tx, user_id)
     if other is None:
@@ -90,5 +90,5 @@ async def _remove(tx: Transaction, member: Member, other: Membership, action: st
 
 
 async def _withdraw_invitations(tx: Transaction, user_id: str) -> None:
-    """They hold the tokens, and could use one to come back with what they had."""
+    """Whoever made an invitation knows its token, and could use it to regain lost rights."""
     await tx.execute(delete(invitations).filter_by(invited_by=user_id))

@@ -66,7 +66,7 @@ async def found_tenant(database: Database, newcomer: Newcomer, name: str, plan: 
 async def invite(
     tx: Transaction, member: Member, email: str, grant: Grant
 ) -> tuple[Invitation, str]:
-    """With its token. A new invitation to an address replaces the one before."""
+    """Returns it and its token. A new invitation to an address replaces the one before."""
     member.require(Ability.ADMINISTER)
     check_may_grant(await hold_member(tx, member), grant)  # or it could outlast their removal
     email = clean_email(email)
@@ -105,7 +105,7 @@ def list_invitations() -> Listing[Invitation]:
 
 
 async def read_invitation(database: Database, token: str) -> tuple[Invitation, str]:
-    """With the name of its tenant."""
+    """Returns it and the name of its tenant."""
     secret = _secret(token)
     async with database.transaction(secret.tenant_id) as tx:
         return await _open_invitation(tx, secret), (await load_tenant(tx)).name

@@ -90,7 +90,7 @@ async def create_key(
     scopes: Collection[Scope],
     expires_at: datetime | None,
 ) -> tuple[ApiKey, str]:
-    """With its secret."""
+    """Returns the key and its secret."""
     member.require(Ability.SELF_SERVE)
     if not scopes:
         raise Invalid("give it at least one scope", field="scopes")
@@ -116,7 +116,7 @@ async def create_key(
 async def rotate_key(
     tx: Transaction, member: Member, key_id: str, grace_hours: int
 ) -> tuple[ApiKey, str]:
-    """A successor like it. The old one works on for a while, so that nothing need stop."""
+    """A new key like the old one, which keeps working for the hours of grace."""
     await hold_member(tx, member)  # before the key's lock, as a removal takes them
     old = await _working_key(tx, member, key_id)
     if old.user_id != member.user_id:

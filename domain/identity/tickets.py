@@ -1,4 +1,4 @@
-"""A ticket opens a stream where no header can be sent. The stream ends with what asked for it."""
+"""A ticket opens a stream without a header. It ends with the credential that asked for it."""
 
 import time
 from dataclasses import replace

@@ -63,7 +63,7 @@ async def create_user(tx: Transaction, user: User, password_hash: str | None = N
 
 
 async def hold_user(tx: Transaction, user_id: str) -> None:
-    """While they join a tenant, the erasure of their only other one must not take them."""
+    """Locks a user who is joining, so that erasing their other tenant cannot delete them."""
     await tx.execute(select(users.c.id).filter_by(id=user_id).with_for_update(read=True))
 
 

@@ -22,7 +22,7 @@ _SNAPSHOT = {"isolation_level": "REPEATABLE READ", "postgresql_readonly": True}
 
 async def export_tenant(owner: Database, named: str, output: IO[bytes]) -> dict[str, Any]:
     """Gives the manifest. `output` need not be seekable."""
-    async with within(owner, named) as tx:  # first, so that no row leaves off the record
+    async with within(owner, named) as tx:  # first, so that no export goes unrecorded
         audit.record(tx, audit.OPERATOR, "tenant.export", None, {})
     snapshots = Database(owner.engine.execution_options(**_SNAPSHOT))
     async with within(snapshots, named) as tx:

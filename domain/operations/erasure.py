@@ -39,8 +39,8 @@ async def erase_tenant(owner: Database, redis: Redis, named: str, confirmation: 
     for one in logins:
         await revoke_login(owner, one.login)
     rows = await _drain(owner, tenant.id)
-    keys = await _forget(redis, tenant.id)
-    async with _past_the_door(owner, tenant.id) as tx:
+    keys = await _erase_redis_keys(redis, tenant.id)
+    async with _in_shut_tenant(owner, tenant.id) as tx:
         user_count = await _erase_users(tx)
         for table, tenant_column in tenant_tables():
             rows += (await tx.execute(delete(table).where(tenant_column == tenant.id))).rowcount
@@ -48,15 +48,15 @@ async def erase_tenant(owner: Database, redis: Redis, named: str, confirmation: 
 
 
 @asynccontextmanager
-async def _past_the_door(owner: Database, tenant_id: UUID) -> AsyncIterator[Transaction]:
-    """`Database.transaction` does not enter a tenant that has been shut."""
+async def _in_shut_tenant(owner: Database, tenant_id: UUID) -> AsyncIterator[Transaction]:
+    """A transaction in the tenant, even once `Database.transaction` refuses to enter it."""
     async with owner.engine.begin() as connection:
         await connection.execute(select(func.set_config(TENANT_SETTING, str(tenant_id), true())))
         yield Transaction(owner.engine, tenant_id, begun=connection)
 
 
 async def _shut(owner: Database, tenant_id: UUID) -> None:
-    async with _past_the_door(owner, tenant_id) as tx:
+    async with _in_shut_tenant(owner, tenant_id) as tx:
         await mark_suspended(tx, "it is being erased")
         await tx.execute(insert(erased_tenants).values(id=tenant_id).on_conflict_do_nothing())
 
@@ -66,13 +66,13 @@ async def _drain(owner: Database, tenant_id: UUID) -> int:
 
     The dispatcher serves every tenant, so its rows must not stay locked for a long erasure.
     """
-    async with _past_the_door(owner, tenant_id) as tx:
+    async with _in_shut_tenant(owner, tenant_id) as tx:
         await tx.execute(select(func.pg_advisory_xact_lock(entry_lock(str(tenant_id)))))
         removals = (delete(one).filter_by(tenant_id=tenant_id) for one in (schedules, outbox))
         return sum([(await tx.execute(removal)).rowcount for removal in removals])
 
 
-async def _forget(redis: Redis, tenant_id: UUID) -> int:
+async def _erase_redis_keys(redis: Redis, tenant_id: UUID) -> int:
     count = 0
     async for key in redis.scan_iter(f"spine:*{tenant_id}*", count=1_000):
         count += await redis.unlink(key)

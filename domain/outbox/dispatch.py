@@ -71,7 +71,7 @@ def _reclaiming() -> Executable:
 
 
 async def enqueue_for_every_tenant(connection: AsyncConnection, kind: JobKind) -> None:
-    """Each has a daily review, which is how the dispatcher knows of it."""
+    """The dispatcher cannot read `tenants`, so it finds them by their daily schedules."""
     jobs = select(schedules.c.tenant_id, literal(kind.value), literal(kind.lock))
     every = jobs.where(schedules.c.kind == JobKind.DAILY)
     await connection.execute(insert(outbox).from_select(["tenant_id", "kind", "lock"], every))

@@ -76,5 +76,4 @@ def _read(model: type[M], body: bytes) -> M:
     try:
         return model.model_validate_json(body)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise Invalid(f"{'.'.join(map(str, first['loc'])) or 'the body'}: {first['msg']}") from None
+        raise Invalid.of(error, "the body") from None

@@ -53,7 +53,7 @@ MESSAGE_COLUMNS = support_messages.c[Message._fields]
 def list_requests(
     member: Member, statuses: Iterable[SupportStatus] | None
 ) -> Listing[SupportRequest]:
-    """The newest first. A request may quote anything, so only an admin who sees all sees all."""
+    """The newest first. Only an admin with nothing hidden sees others': they may quote data."""
     statement = select(*REQUEST_COLUMNS)
     if Ability.ADMINISTER not in member.abilities or member.visibility.hidden:
         statement = statement.where(support_requests.c.opened_by == member.user_id)

@@ -92,7 +92,7 @@ async def count_up_to(
         select(entities.c.id)
         .where(valid(entities), entities.c.type == EACH_PARENT, visibility.of_entity(entities))
         .where(is_live, ~entities.c.placeholder)
-        .order_by(entities.c.sort_name)  # or PostgreSQL may scan the table in hope of early luck
+        .order_by(entities.c.sort_name)  # or PostgreSQL may scan the table, not the index
         .limit(most)
         .subquery()
     )

@@ -102,4 +102,4 @@ async def _if_reachable() -> AsyncIterator[None]:
         async with asyncio.timeout(1):
             yield
     except (RedisError, OSError) as error:
-        log.warning("presence not available", error=repr(error))
+        log.warning("presence not available", error=error)

@@ -48,7 +48,7 @@ class Changes:
 
 
 def is_shown(visibility: Visibility) -> ColumnElement[bool]:
-    """Authors see their own even so, to mend or delete them: nobody else wrote any of it."""
+    """Authors see their own even if they use something now hidden, to mend or delete them."""
     is_seen = visibility.of_subjects(saved_views.c.reveals)
     return (saved_views.c.author_id == visibility.user_id) | (saved_views.c.shared & is_seen)
 

@@ -12,6 +12,7 @@ import typer
 from app.cli.operating import plans
 from app.cli.operating.output import AsJson, print_json, print_list, print_outcome
 from app.cli.terminal import CommandError, out, plain, say, write_result
+from app.settings import Settings
 
 if TYPE_CHECKING:
     from models.database import Database
@@ -154,7 +155,7 @@ def export(
     async def write(owner: "Database") -> dict[str, Any]:
         try:
             return await export_tenant(owner, tenant, file)
-        except OSError as error:  # of the file as likely as of the database
+        except OSError as error:  # which `operate` would blame on PostgreSQL
             raise CommandError(f"The export failed: {error}.") from error
 
     with nullcontext(sys.stdout.buffer) if is_piped else _new_file(output) as file:
@@ -190,9 +191,21 @@ def erase(
     as_json: AsJson = False,
 ) -> None:
     """Remove a tenant with all its data, for good."""
-    from app.cli.operator import erase_with_redis
+    from redis.asyncio import Redis
+    from redis.exceptions import RedisError
+
+    from app.cli.operator import as_owner, ready_deployment
+    from domain.operations.erasure import Erased, erase_tenant
+
+    async def run(owner: "Database") -> Erased:
+        try:
+            async with Redis.from_url(deployment.redis_url, socket_timeout=10) as redis:
+                return await erase_tenant(owner, redis, tenant, typed)
+        except RedisError as error:
+            raise CommandError(f"Could not use Redis: {error} Run this again.") from error
 
     typed = confirm or typer.prompt("This cannot be undone. Type the tenant's slug", err=True)
-    erased = erase_with_redis(tenant, typed)
+    with ready_deployment(Settings()) as deployment:
+        erased = as_owner(deployment, run)
     counts = f"{erased.rows:,} rows, {erased.users:,} users, {erased.sql_logins:,} SQL logins"
     print_outcome(erased._asdict(), as_json, f"{erased.slug} is erased: {counts}.")
