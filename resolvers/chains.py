@@ -17,7 +17,7 @@ from resolvers.entities.objects import find_entity, get_entity
 from resolvers.fields import AsOf, Node, about, expose, given, resolver, stored
 from resolvers.mutations import attempt
 from resolvers.permissions import guarded
-from resolvers.syncs.recovery import SyncPayload, sync_payload
+from resolvers.syncs.payload import SyncPayload, sync_payload
 
 expose(
     ChainRole,

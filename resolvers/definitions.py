@@ -14,7 +14,7 @@ from resolvers.entities.definition import TypeDefinition
 from resolvers.fields import about, given, option, resolver
 from resolvers.mutations import Payload, UserError, attempt
 from resolvers.permissions import guarded
-from resolvers.viewer import TenantPayload, tenant_payload
+from resolvers.tenant import TenantPayload, tenant_payload
 
 
 @strawberry.input(description="A type of the tenant's own. It starts with a name and an owner.")

@@ -15,7 +15,7 @@ from resolvers.fields import about, resolver, stored
 from resolvers.hitl.merge_candidate import MergeCandidate, MergeInput, MergePreview, preview_of
 from resolvers.mutations import attempt
 from resolvers.permissions import guarded
-from resolvers.syncs.recovery import SyncPayload, sync_payload
+from resolvers.syncs.payload import SyncPayload, sync_payload
 
 Choice = Annotated[MergeInput, about("Two or more business records of one type.")]
 

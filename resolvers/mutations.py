@@ -48,6 +48,11 @@ class Payload:
     user_errors: list[UserError] = given("Empty when it worked.")
 
 
+@strawberry.type(description="The outcome of a mutation that has nothing to return.")
+class DonePayload(Payload):
+    pass
+
+
 @strawberry.type(description="The outcome of deleting something.")
 class DeletionPayload(Payload):
     deleted_id: strawberry.ID | None = given("To drop from a cache.")

@@ -12,7 +12,7 @@ from resolvers.context import Info
 from resolvers.fields import Id, Node, resolver
 from resolvers.finders import find_in_workspace
 
-# Apart from the rest, which these cite.
+# Not in `finders`, since these modules import it to look up their citations.
 _OF_THE_ASSISTANT: dict[str, Callable[[Info, str], Awaitable[Node | None]]] = {
     Prefix.CONVERSATION: find_conversation,
     Prefix.INSIGHT: find_saved_insight,

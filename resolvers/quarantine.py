@@ -15,7 +15,7 @@ from resolvers.context import Info
 from resolvers.fields import FILTER, Id, Node, about, expose, given, option, resolver, stored
 from resolvers.mutations import Payload, attempt
 from resolvers.permissions import guarded
-from resolvers.syncs.recovery import SyncPayload, sync_payload
+from resolvers.syncs.payload import SyncPayload, sync_payload
 from resolvers.syncs.sync import Sync, get_sync
 
 expose(

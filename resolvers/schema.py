@@ -44,6 +44,7 @@ from resolvers.findings import FindingQueries
 from resolvers.hitl.queue import ITEM_OBJECTS, HitlMutations, HitlQueries, HitlSubscriptions
 from resolvers.idempotency import Idempotency
 from resolvers.identity.federation import FederationMutations
+from resolvers.identity.joining import JoiningMutations, JoiningQueries
 from resolvers.identity.keys import KeyMutations, KeyQueries
 from resolvers.identity.members import MemberMutations, MemberQueries
 from resolvers.identity.sessions import SessionMutations, SessionQueries
@@ -58,6 +59,7 @@ from resolvers.merges import MergeMutations, MergeQueries
 from resolvers.node import NodeQueries
 from resolvers.paths import PathQueries
 from resolvers.plans import PlanQueries
+from resolvers.posture import PostureQueries
 from resolvers.quarantine import QuarantineMutations, QuarantineQueries
 from resolvers.records import RecordMutations
 from resolvers.rules import RuleMutations, RuleQueries
@@ -70,8 +72,9 @@ from resolvers.support import SupportMutations, SupportQueries
 from resolvers.syncs.health import HealthQueries
 from resolvers.syncs.recovery import RecoveryMutations, RecoveryQueries
 from resolvers.syncs.sync import SyncQueries, SyncSubscriptions
+from resolvers.tenant import TenantMutations
 from resolvers.triage import TriageMutations
-from resolvers.viewer import TenantMutations, ViewerQueries
+from resolvers.viewer import ViewerQueries
 from resolvers.workspace.navigation import NavigationQueries
 from resolvers.workspace.onboarding import OnboardingMutations, OnboardingQueries
 from resolvers.workspace.presence import PresenceMutations, PresenceSubscriptions
@@ -85,6 +88,7 @@ class Query(
     NodeQueries,
     ViewerQueries,
     SessionQueries,
+    JoiningQueries,
     MemberQueries,
     KeyQueries,
     OnboardingQueries,
@@ -118,6 +122,7 @@ class Query(
     DataLinkQueries,
     ChainQueries,
     RuleQueries,
+    PostureQueries,
     DashboardQueries,
     SearchQueries,
     DocumentQueries,
@@ -134,6 +139,7 @@ class Query(
 @strawberry.type(description="Send `x-idempotency-key` to make one safe to repeat.")
 class Mutation(
     SessionMutations,
+    JoiningMutations,
     FederationMutations,
     MemberMutations,
     KeyMutations,

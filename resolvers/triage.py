@@ -15,7 +15,7 @@ from resolvers.hitl.item import HitlItem
 from resolvers.hitl.queue import item_object
 from resolvers.mutations import Payload, UserError, attempt
 from resolvers.permissions import guarded
-from resolvers.syncs.recovery import SyncPayload, sync_payload
+from resolvers.syncs.payload import SyncPayload, sync_payload
 
 Reason = Annotated[str, about("Why, for the approver and the audit log.")]
 

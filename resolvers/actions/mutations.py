@@ -37,7 +37,7 @@ class ApprovalTokenPayload(ActionProposalPayload):
     approval_token: str | None = given("Good once, for 15 minutes. It is shown once.")
 
 
-def _payload(item: Item | None, errors: list[UserError]) -> ActionProposalPayload:
+def proposal_payload(item: Item | None, errors: list[UserError]) -> ActionProposalPayload:
     proposal = ActionProposal(record=item) if item else None
     return ActionProposalPayload(proposal=proposal, user_errors=errors)
 
@@ -48,7 +48,9 @@ class ActionMutations:
     async def propose_action(
         self, info: Info, input: Annotated[ProposeActionInput, about("The action.")]
     ) -> ActionProposalPayload:
-        return _payload(*await attempt(info, proposing.propose, proposing.Proposal(**vars(input))))
+        return proposal_payload(
+            *await attempt(info, proposing.propose, proposing.Proposal(**vars(input)))
+        )
 
     @guarded("Change one's own proposal. It then needs its approvals anew.", Ability.PROPOSE)
     async def revise_action(
@@ -58,11 +60,11 @@ class ActionMutations:
         parameters: Annotated[JSON, about(_PARAMETERS)],
         reason: Annotated[str | None, about("A new one.")] = None,
     ) -> ActionProposalPayload:
-        return _payload(*await attempt(info, proposing.revise, id, parameters, reason))
+        return proposal_payload(*await attempt(info, proposing.revise, id, parameters, reason))
 
     @guarded("Take back one's own proposal, if it has not run.", Ability.PROPOSE)
     async def withdraw_action(self, info: Info, id: Id) -> ActionProposalPayload:
-        return _payload(*await attempt(info, proposing.withdraw, id))
+        return proposal_payload(*await attempt(info, proposing.withdraw, id))
 
     @guarded("For its proposer or an approver. The last token ends.", Ability.EDIT, Ability.REVIEW)
     async def renew_approval_token(self, info: Info, id: Id) -> ApprovalTokenPayload:
@@ -70,7 +72,7 @@ class ActionMutations:
         item, token = issued or (None, None)
         if token:
             info.context.secrets.add(token)
-        return ApprovalTokenPayload(**vars(_payload(item, errors)), approval_token=token)
+        return ApprovalTokenPayload(**vars(proposal_payload(item, errors)), approval_token=token)
 
     @guarded(
         "Hand an approved action to a worker. `hitlFeed` follows it.", Ability.EDIT, Ability.REVIEW
@@ -82,4 +84,4 @@ class ActionMutations:
         approval_token: Annotated[str | None, about("Or send it as `x-approval-token`.")] = None,
     ) -> ActionProposalPayload:
         token = approval_token or info.context.headers.get("x-approval-token")
-        return _payload(*await attempt(info, approving.execute, id, token))
+        return proposal_payload(*await attempt(info, approving.execute, id, token))

@@ -47,7 +47,7 @@ class Insight:
 
     @resolver("The entity that it is about.")
     async def entity(self, info: Info) -> Entity | None:
-        return await find_entity(info, self.record.entity_id) if self.record.entity_id else None
+        return await find_entity(info, self.record.entity_id)
 
     @resolver("Its signals, findings or items.")
     async def citations(self, info: Info) -> list[Citation]:

@@ -49,7 +49,7 @@ class Conversation(Node):
 
     @resolver("The entity that it is about.")
     async def entity(self, info: Info) -> Entity | None:
-        return await find_entity(info, self.record.entity_id) if self.record.entity_id else None
+        return await find_entity(info, self.record.entity_id)
 
     @resolver(f"In order. There are at most {conversations.MOST_TURNS}.")
     async def turns(

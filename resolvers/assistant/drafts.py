@@ -27,7 +27,7 @@ class Draft(Node):
 
     @resolver("The entity that it is about.")
     async def entity(self, info: Info) -> Entity | None:
-        return await find_entity(info, self.record.entity_id) if self.record.entity_id else None
+        return await find_entity(info, self.record.entity_id)
 
 
 async def find_draft(info: Info, id: str) -> Draft | None:

@@ -12,10 +12,9 @@ from domain.vendors.oauth import Grant
 from resolvers.connectors.connector import Connector, ConnectorId
 from resolvers.context import Context, Info
 from resolvers.fields import about, given, option
-from resolvers.identity.sessions import DonePayload
-from resolvers.mutations import Payload, UserError, attempt, refusable
+from resolvers.mutations import DonePayload, Payload, UserError, attempt, refusable
 from resolvers.permissions import guarded
-from resolvers.syncs.recovery import SyncPayload
+from resolvers.syncs.payload import SyncPayload, sync_payload
 from resolvers.syncs.sync import Sync
 
 _TYPES = "Which of the vendor's types to fetch."
@@ -145,8 +144,7 @@ class ConnectorMutations:
         id: ConnectorId,
         full: Annotated[bool, about("Compare everything, and not just what has changed.")] = False,
     ) -> SyncPayload:
-        sync, errors = await attempt(info, managing.sync_now, id, full)
-        return SyncPayload(sync=Sync(record=sync) if sync else None, user_errors=errors)
+        return sync_payload(*await attempt(info, managing.sync_now, id, full))
 
     @guarded("Stop its schedule and its actions. A load under way goes on.", Ability.OPERATE)
     async def pause_connector(self, info: Info, id: ConnectorId) -> ConnectorPayload:

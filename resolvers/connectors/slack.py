@@ -7,8 +7,7 @@ from domain.tenancy.roles import Ability
 from resolvers.connectors.connector import ConnectorId
 from resolvers.context import Info
 from resolvers.fields import given
-from resolvers.identity.sessions import DonePayload
-from resolvers.mutations import Payload, attempt
+from resolvers.mutations import DonePayload, Payload, attempt
 from resolvers.permissions import guarded
 
 

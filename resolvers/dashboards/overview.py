@@ -17,7 +17,7 @@ from resolvers.dashboards.shapes import (
 )
 from resolvers.fields import resolver
 from resolvers.findings import FindingGroup
-from resolvers.rules import PostureSnapshot
+from resolvers.posture import PostureSnapshot
 
 _TREND_DAYS = 30
 _WORST_GROUPS = 10

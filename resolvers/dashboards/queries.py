@@ -28,7 +28,7 @@ from resolvers.dashboards.work import (
 from resolvers.fields import about, given, resolver, stored
 from resolvers.mutations import attempt
 from resolvers.permissions import guarded
-from resolvers.syncs.recovery import SyncPayload, sync_payload
+from resolvers.syncs.payload import SyncPayload, sync_payload
 
 
 @strawberry.type(description="How far the figures have kept up with the records.")

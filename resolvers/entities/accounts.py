@@ -8,6 +8,7 @@ from typing import Annotated
 
 import strawberry
 
+from domain.errors import Invalid
 from domain.store.conditions import Condition
 from domain.store.lists import EntityFilter, EntityOrder, FieldOrder, list_entities
 from resolvers.connections import After, Connection, First
@@ -15,6 +16,8 @@ from resolvers.context import Info
 from resolvers.entities.business import Account
 from resolvers.entities.filters import MINE
 from resolvers.fields import FILTER, ORDER, AsOf, expose, option, resolver
+
+_MOST_DIGITS = 100
 
 
 class AccountOrder(StrEnum):
@@ -72,6 +75,12 @@ class AccountFilter:
     renewal_date: DateRange | None = option("Renewing in this range.")
 
 
+def _written_out(amount: Decimal) -> str:
+    if abs(amount.adjusted()) > _MOST_DIGITS:  # a short `1e999999999` would take a gigabyte
+        raise Invalid(f"arr: a bound has at most {_MOST_DIGITS} digits", field="filter")
+    return f"{amount:f}"
+
+
 def _conditions(given: AccountFilter) -> Iterator[Condition]:
     if given.owner is not None:
         yield Condition("owner", equals=given.owner)
@@ -80,7 +89,7 @@ def _conditions(given: AccountFilter) -> Iterator[Condition]:
     if arr := given.arr:
         bounds = {"at_least": arr.at_least, "at_most": arr.at_most}
         amounts = {
-            name: {"amount": f"{bound:f}", "currency": arr.currency}
+            name: {"amount": _written_out(bound), "currency": arr.currency}
             for name, bound in bounds.items()
             if bound is not None
         }

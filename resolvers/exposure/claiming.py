@@ -12,7 +12,7 @@ from resolvers.exposure.links import DataClaim
 from resolvers.fields import about, given
 from resolvers.mutations import Payload, UserError, attempt
 from resolvers.permissions import guarded
-from resolvers.syncs.recovery import SyncPayload, sync_payload
+from resolvers.syncs.payload import SyncPayload, sync_payload
 from resolvers.syncs.sync import Sync
 
 SourceSystem = Annotated[str | None, about("Look only among this source's resources.")]

@@ -11,16 +11,14 @@ from domain.identity.joining import Newcomer
 from domain.identity.users import LONGEST_NAME, User, clean_name, find_user, tenants_of
 from resolvers.context import Context, Info
 from resolvers.fields import about, given, option
-from resolvers.identity.sessions import (
+from resolvers.identity.joining import (
     InvitationToken,
     JoinPayload,
-    SessionPayload,
     admit_founder,
     found_tenant,
     join_payload,
-    session_payload,
-    start_session,
 )
+from resolvers.identity.sessions import SessionPayload, session_payload, start_session
 from resolvers.permissions import public
 
 

@@ -1,4 +1,4 @@
-"""Signing up, in and out."""
+"""Signing in and out, and changing a password."""
 
 from collections.abc import Awaitable, Callable
 from datetime import datetime
@@ -8,20 +8,18 @@ from uuid import UUID
 import strawberry
 
 from domain.errors import Forbidden, Invalid, Unauthenticated
-from domain.identity import joining, passwords, sessions
-from domain.identity.joining import Newcomer
+from domain.identity import passwords, sessions
 from domain.identity.passwords import hash_password, password_user
 from domain.identity.tokens import Audience
-from domain.identity.users import PASSWORD, User, find_user, tenants_of
-from domain.tenancy.roles import Ability, MemberRole
+from domain.identity.users import PASSWORD, User, find_user
+from domain.tenancy.roles import Ability
 from resolvers.context import Context, Info
 from resolvers.fields import about, given, option, stored
-from resolvers.mutations import Payload, refusable
+from resolvers.mutations import DonePayload, Payload, refusable
 from resolvers.permissions import guarded, public
 
-_PASSWORD = f"{passwords.SHORTEST} to {passwords.LONGEST} characters."
+PASSWORD_RULE = f"{passwords.SHORTEST} to {passwords.LONGEST} characters."
 _TENANT = "A tenant's slug or id."
-InvitationToken = Annotated[str, about("The invitation's token.")]
 
 
 @strawberry.type(description="A pair of tokens for one user in one tenant.")
@@ -38,16 +36,6 @@ class Session:
 @strawberry.type(description="The outcome of signing in.")
 class SessionPayload(Payload):
     session: Session | None = given("Null if it was refused.")
-
-
-@strawberry.type(description="The outcome of founding or joining a tenant.")
-class JoinPayload(Payload):
-    tenant_id: strawberry.ID | None = given("A session switches to it with `refreshSession`.")
-
-
-@strawberry.type(description="The outcome of a mutation that has nothing to return.")
-class DonePayload(Payload):
-    pass
 
 
 @strawberry.type(description="Somebody else who can sign people in.")
@@ -67,34 +55,11 @@ class SignInOptions:
     )
 
 
-@strawberry.type(description="What an invitation's token offers.")
-class InvitationOffer:
-    tenant_name: str = given("The tenant.")
-    email: str = given("To whom it was sent.")
-    role: MemberRole = given("The role that they would have.")
-    expires_at: datetime = given("When it lapses.")
-
-
-@strawberry.input(description="A new user, and the tenant that they found.")
-class SignUpInput:
-    email: str = given("They sign in with it. Spine sends no mail, so it is not verified.")
-    password: str = given(_PASSWORD)
-    name: str = given("What to call them.")
-    tenant_name: str = given("What to call their organisation.")
-
-
 @strawberry.input(description="An email address and a password.")
 class SignInInput:
     email: str = given("In any case.")
     password: str = given("As it was set.")
     tenant: str | None = option(f"{_TENANT} Otherwise the one that they joined last.")
-
-
-@strawberry.input(description="An invitation, taken up with the address that it was sent to.")
-class AcceptInvitationInput:
-    token: str = given("The invitation's token.")
-    password: str = given(f"Theirs, if that address has signed up. Else a new one, of {_PASSWORD}")
-    name: str | None = option("What to call them, if they are new.")
 
 
 async def session_payload(
@@ -106,12 +71,6 @@ async def session_payload(
     return SessionPayload(session=Session(record=found) if found else None, user_errors=errors)
 
 
-async def join_payload(info: Info, action: Callable[[], Awaitable[UUID]]) -> JoinPayload:
-    """With no session, or a stolen access token could be traded for a lasting one."""
-    joined, errors = await refusable(info, action)
-    return JoinPayload(tenant_id=strawberry.ID(str(joined)) if joined else None, user_errors=errors)
-
-
 async def start_session(
     context: Context, user: User, tenant: UUID | str | None
 ) -> sessions.Session:
@@ -119,28 +78,17 @@ async def start_session(
     return await sessions.start_session(services.database, services.tokens, user.id, named)
 
 
-def _require_passwords(context: Context) -> None:
+def require_passwords(context: Context) -> None:
     if not context.services.takes_passwords:
         raise Forbidden("this installation takes no passwords: sign in through a provider")
 
 
-async def _check_password(context: Context, user_id: str, password: str) -> User:
+async def check_password(context: Context, user_id: str, password: str) -> User:
     database, throttle = context.services.database, context.services.throttle
     return await passwords.check_password(database, throttle, context.address, user_id, password)
 
 
-async def admit_founder(context: Context) -> None:
-    if context.services.sign_ups is None:
-        raise Forbidden("this installation takes no sign-ups: ask for an invitation")
-    await context.services.throttle.count(context.services.sign_ups, context.address)
-
-
-async def found_tenant(context: Context, founder: Newcomer, name: str) -> UUID:
-    services = context.services
-    return await joining.found_tenant(services.database, founder, name, services.sign_up_plan)
-
-
-async def _signed_in_user(context: Context) -> User:
+async def signed_in_user(context: Context) -> User:
     found = await find_user(context.services.database, context.member.user_id)
     if found is None or context.member.session_id is None:
         raise Forbidden("this needs a session: sign in first")
@@ -164,66 +112,17 @@ class SessionQueries:
             ],
         )
 
-    @public("An open invitation. Null if it is unknown, used, withdrawn or expired.")
-    async def invitation_offer(self, info: Info, token: InvitationToken) -> InvitationOffer | None:
-        database = info.context.services.database
-        found, _ = await refusable(info, lambda: joining.read_invitation(database, token))
-        if found is None:
-            return None
-        offer, tenant_name = found
-        about_it = {"email": offer.email, "tenant_name": tenant_name}
-        return InvitationOffer(role=offer.grant.role, expires_at=offer.expires_at, **about_it)
-
 
 @strawberry.type
 class SessionMutations:
-    @public("Become a user, and the owner of a new tenant.")
-    async def sign_up(
-        self, info: Info, input: Annotated[SignUpInput, about("Who, and what.")]
-    ) -> SessionPayload:
-        async def act() -> sessions.Session:
-            context, database = info.context, info.context.services.database
-            _require_passwords(context)
-            await admit_founder(context)
-            user = password_user(input.email, input.name)
-            if await find_user(database, user.id) and not await tenants_of(database, user.id):
-                # Without a tenant they can have no session, and so no other way to found one.
-                newcomer = Newcomer(await _check_password(context, user.id, input.password))
-            else:
-                newcomer = Newcomer(user, await hash_password(input.password))
-            founded = await found_tenant(context, newcomer, input.tenant_name)
-            return await start_session(context, user, founded)
-
-        return await session_payload(info, act)
-
     @public("Start a session. Too many wrong passwords end in a `RATE_LIMITED` error.")
     async def sign_in(
         self, info: Info, input: Annotated[SignInInput, about("Who.")]
     ) -> SessionPayload:
         async def act() -> sessions.Session:
-            _require_passwords(info.context)
-            user = await _check_password(
-                info.context, password_user(input.email).id, input.password
-            )
+            require_passwords(info.context)
+            user = await check_password(info.context, password_user(input.email).id, input.password)
             return await start_session(info.context, user, input.tenant)
-
-        return await session_payload(info, act)
-
-    @public("Join a tenant with a password, as a new user or a known one.")
-    async def accept_invitation(
-        self, info: Info, input: Annotated[AcceptInvitationInput, about("Which, and who.")]
-    ) -> SessionPayload:
-        async def act() -> sessions.Session:
-            context, database = info.context, info.context.services.database
-            _require_passwords(context)
-            invitation, _ = await joining.read_invitation(database, input.token)
-            user = password_user(invitation.email, input.name)
-            if await find_user(database, user.id):
-                newcomer = Newcomer(await _check_password(context, user.id, input.password))
-            else:
-                newcomer = Newcomer(user, await hash_password(input.password))
-            joined = await joining.accept_invitation(database, input.token, newcomer)
-            return await start_session(context, user, joined)
 
         return await session_payload(info, act)
 
@@ -260,35 +159,16 @@ class SessionMutations:
         self,
         info: Info,
         current_password: Annotated[str, about("As it is now.")],
-        new_password: Annotated[str, about(_PASSWORD)],
+        new_password: Annotated[str, about(PASSWORD_RULE)],
     ) -> DonePayload:
         async def act() -> None:
-            context, user = info.context, await _signed_in_user(info.context)
-            _require_passwords(context)
+            context, user = info.context, await signed_in_user(info.context)
+            require_passwords(context)
             if user.issuer != PASSWORD:
                 raise Invalid("you sign in through a provider, and have no password here")
             new_hash = await hash_password(new_password, "newPassword")
-            await _check_password(context, user.id, current_password)
+            await check_password(context, user.id, current_password)
             database, keep = context.services.database, context.member.session_id
             await passwords.set_password(database, user.id, new_hash, keep)
 
         return DonePayload(user_errors=(await refusable(info, act))[1])
-
-    @guarded("Found another tenant.", Ability.SELF_SERVE)
-    async def create_tenant(
-        self, info: Info, name: Annotated[str, about("What to call it.")]
-    ) -> JoinPayload:
-        async def act() -> UUID:
-            context, user = info.context, await _signed_in_user(info.context)
-            await admit_founder(context)
-            return await found_tenant(context, Newcomer(user), name)
-
-        return await join_payload(info, act)
-
-    @guarded("Take up an invitation as the caller.", Ability.SELF_SERVE)
-    async def join_tenant(self, info: Info, token: InvitationToken) -> JoinPayload:
-        async def act() -> UUID:
-            database, user = info.context.services.database, await _signed_in_user(info.context)
-            return await joining.accept_invitation(database, token, Newcomer(user))
-
-        return await join_payload(info, act)

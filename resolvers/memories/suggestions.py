@@ -10,8 +10,7 @@ from domain.actions.quoting import QuotedChange, propose_from_context
 from domain.memories import suggestions
 from domain.memories.citations import LONGEST_QUOTE, Quote
 from domain.tenancy.roles import Ability
-from resolvers.actions.mutations import ActionProposalPayload
-from resolvers.actions.proposal import ActionProposal
+from resolvers.actions.mutations import ActionProposalPayload, proposal_payload
 from resolvers.context import Info
 from resolvers.fields import Node, about, given, option, resolver, stored
 from resolvers.memories.memory import find_source
@@ -65,6 +64,4 @@ class ContextMutations:
         change = QuotedChange(
             quote, input.entity_id, input.field, input.value, input.reason, input.signal_id
         )
-        item, errors = await attempt(info, propose_from_context, change)
-        proposal = ActionProposal(record=item) if item else None
-        return ActionProposalPayload(proposal=proposal, user_errors=errors)
+        return proposal_payload(*await attempt(info, propose_from_context, change))

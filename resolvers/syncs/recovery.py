@@ -7,7 +7,7 @@ from typing import Annotated
 import strawberry
 
 from domain.ids import Prefix, with_prefix
-from domain.pipeline import recovery, syncs
+from domain.pipeline import recovery
 from domain.pipeline.rollback import request_rollback
 from domain.tenancy.roles import Ability
 from resolvers.connections import After, Connection, First
@@ -15,6 +15,7 @@ from resolvers.context import Info
 from resolvers.fields import Id, Node, about, expose, given, resolver, stored
 from resolvers.mutations import Payload, UserError, attempt
 from resolvers.permissions import guarded
+from resolvers.syncs.payload import SyncPayload, sync_payload
 from resolvers.syncs.sync import Sync, find_sync
 
 
@@ -46,18 +47,9 @@ class DeadLetter(Node):
         return await find_sync(info, with_prefix(self.record.subject, Prefix.SYNC))
 
 
-@strawberry.type(description="The outcome of asking for a sync.")
-class SyncPayload(Payload):
-    sync: Sync | None = given("The sync that will do the work. Follow it with `syncProgress`.")
-
-
 @strawberry.type(description="The outcome of dealing with a dead letter.")
 class DeadLetterPayload(Payload):
     dead_letter: DeadLetter | None = given("As it was. It is no longer listed.")
-
-
-def sync_payload(sync: syncs.Sync | None, errors: list[UserError]) -> SyncPayload:
-    return SyncPayload(sync=Sync(record=sync) if sync else None, user_errors=errors)
 
 
 def _letter_payload(

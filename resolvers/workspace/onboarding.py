@@ -19,7 +19,7 @@ from resolvers.fields import about, expose, given, option, resolver, stored
 from resolvers.mutations import Payload, UserError, attempt
 from resolvers.permissions import guarded
 from resolvers.syncs.sync import Sync, find_sync
-from resolvers.viewer import Tenant, TenantPayload, tenant_payload
+from resolvers.tenant import Tenant, TenantPayload, tenant_payload
 from resolvers.workspace.choices import OnboardingChoices
 
 expose(

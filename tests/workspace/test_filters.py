@@ -121,6 +121,12 @@ async def test_a_filter_that_means_nothing_says_why(manager, filter, cause):
     assert (code, cause in message) == ("INVALID", True), message
 
 
+async def test_a_bound_with_a_huge_exponent_is_refused_before_it_is_written_out(manager):
+    for bound in ("1e5000", "0e-5000"):
+        asked = f'{{ accounts(filter: {{arr: {{atLeast: "{bound}"}}}}) {{ totalCount }} }}'
+        assert await manager.error(asked) == ("INVALID", "arr: a bound has at most 100 digits")
+
+
 async def test_a_hidden_field_is_not_filtered_sorted_or_exported(manager):
     limited = await manager.colleague("limited", hidden=["account.arr"])
 
