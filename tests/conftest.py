@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,9 +18,10 @@ gc.freeze()  # what was imported stays, so no collection need look at it again
 # By default it would draw each logged fault with its source and variables, which takes seconds.
 *steps, _ = structlog.get_config()["processors"]
 plainly = structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)
-# A line for each sync would mix with what commands print.
 warnings = structlog.make_filtering_bound_logger("warning")
-structlog.configure(processors=[*steps, plainly], wrapper_class=warnings)
+# Commands that run in this process replace `sys.stdout`, and no log line may land in their output.
+aside = structlog.PrintLoggerFactory(sys.__stderr__)
+structlog.configure(processors=[*steps, plainly], wrapper_class=warnings, logger_factory=aside)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.harness.commands import spine
+from tests.harness.commands import spine, spine_process
 from tests.harness.graphs import automation, graph, node
 from tests.memories.remembering import do, remember
 
@@ -59,7 +59,6 @@ async def test_import_prints_each_sync_as_a_line_and_query_reads_it_back(run, tm
         ("{ nothing }", {}, "Cannot query field"),
         ("absent.graphql", {}, "not an operation or a readable file"),
         ("{ syncs { totalCount } }", {"token": "forged"}, "the token is not valid"),
-        ("{ __typename }", {"url": ""}, "start `spine serve`"),
         ("{ __typename }", {"max_records": "many"}, "SPINE_MAX_RECORDS"),
     ],
 )
@@ -68,7 +67,13 @@ async def test_a_failure_is_one_clear_message(run, document, settings, expected)
 
     assert result.returncode == 1
     assert expected in result.stdout + result.stderr
-    assert "Traceback" not in result.stderr
+
+
+def test_a_real_process_ends_with_the_message_and_no_traceback(tmp_path):
+    result = spine_process("query", "{ __typename }", home=tmp_path)
+
+    assert result.returncode == 1
+    assert result.stderr.startswith("No server: start `spine serve`")
 
 
 @pytest.mark.slow

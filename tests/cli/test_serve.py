@@ -11,14 +11,14 @@ import psutil
 import pytest
 
 from app.operations import FOLDER
-from tests.harness.commands import served, spine
+from tests.harness.commands import served, spine, spine_process
 
 ROOT = Path(__file__).parents[2]
 SYNCS = "{ syncs { totalCount } }"
 
 
-def demo(home, operation, **options):
-    result = spine("query", "--tenant", "demo", operation, home=home, **options)
+def demo(home, operation, run=spine, **options):
+    result = run("query", "--tenant", "demo", operation, home=home, **options)
     assert result.returncode == 0, result.stdout + result.stderr
     return json.loads(result.stdout)["data"]
 
@@ -35,7 +35,7 @@ def test_the_demo_serves_its_examples_stops_cleanly_and_keeps_its_data(tmp_path)
         own = json.loads(spine("query", SYNCS, home=home).stdout)
         before = demo(home, SYNCS)
         scrape = httpx.get(f"{url}/metrics", trust_env=False)
-        second = spine("serve", "--port", "0", home=home)
+        second = spine_process("serve", "--port", "0", home=home)
         processes = psutil.Process(server.pid).children(recursive=True)
         [api] = [one.environ() for one in processes if "api" in one.cmdline()]
         told = [one.environ() for one in processes if "hush-hush" in one.environ().values()]
@@ -53,7 +53,9 @@ def test_the_demo_serves_its_examples_stops_cleanly_and_keeps_its_data(tmp_path)
     assert told == [api]
     assert "spine_circuit_breaker_trips_total 1.0" in scrape.text
 
-    token = spine("token", "--tenant", "demo", "--user", "reader", "--role", "viewer", home=home)
+    token = spine_process(
+        "token", "--tenant", "demo", "--user", "reader", "--role", "viewer", home=home
+    )
     with served(home, "--demo"):
         again = spine("query", SYNCS, home=home, token=token.stdout.strip())
     assert json.loads(again.stdout)["data"] == before
@@ -77,9 +79,11 @@ def test_the_wheel_serves_the_demo_outside_the_checkout(tmp_path):
     run(*install, "--constraint", ROOT / "constraints.txt", wheel)
 
     with served(tmp_path / "home", "--demo", program=program) as (_, url):
-        signals = demo(tmp_path / "home", "{ signals { totalCount } }", program=program)
+        signals = demo(
+            tmp_path / "home", "{ signals { totalCount } }", spine_process, program=program
+        )
         flags = ("--tenant", "local", "--link")
-        link = spine("token", *flags, home=tmp_path / "home", program=program).stdout
+        link = spine_process("token", *flags, home=tmp_path / "home", program=program).stdout
         page = httpx.get(url, trust_env=False).text
 
     address, token = link.strip().split("#token=")

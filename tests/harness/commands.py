@@ -1,4 +1,4 @@
-"""The `spine` command, as real processes."""
+"""The `spine` command, as a real process or inside this one."""
 
 import os
 import re
@@ -7,6 +7,11 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from app.cli.main import main
 
 SPINE = Path(sys.executable).with_name("spine")
 
@@ -21,7 +26,21 @@ def environment(**settings):
     return inherited | {"COLUMNS": "200", "SPINE_EMBEDDING_MODEL": "off"} | given
 
 
-def spine(*arguments, program=SPINE, **settings):
+def spine(*arguments, **settings):
+    """As `spine_process`, without the second that a process takes to start."""
+    wanted = environment(**settings)
+    variables = {name: wanted.get(name) for name in wanted.keys() | os.environ.keys()}
+    changes = {name: one for name, one in variables.items() if one != os.environ.get(name)}
+    with CliRunner().isolation("", changes) as (stdout, stderr, _):
+        with pytest.raises(SystemExit) as ended:
+            main(list(map(str, arguments)))
+        sys.stdout.flush()
+        sys.stderr.flush()
+        printed = stdout.getvalue().decode(), stderr.getvalue().decode()
+    return subprocess.CompletedProcess(arguments, ended.value.code, *printed)
+
+
+def spine_process(*arguments, program=SPINE, **settings):
     command = [program, *map(str, arguments)]
     return subprocess.run(
         command, env=environment(**settings), input="", capture_output=True, text=True, timeout=120

@@ -14,11 +14,17 @@ from tests.local.processes import all_end, descendants, python
 STUBBORN = "trap '' TERM; sleep 60 & echo up; wait"
 
 PARENT = """
-import sys
+import os, sys
 from app.local.children import Child, stopping_on_signals, supervise
 with stopping_on_signals(), Child("shell", ["sh", "-c", sys.argv[1]]) as child:
+    os.write(1, b"up\\n")
     supervise([child], print, 10_000)
 """
+
+
+def wait_until_both_are_up(parent):
+    """The shell may speak first, while its parent is not yet ready to stop it in order."""
+    assert [parent.stdout.readline() for _ in range(2)] == ["up\n"] * 2
 
 
 def test_a_child_gets_its_environment_and_time_to_finish(tmp_path):
@@ -112,7 +118,7 @@ def test_a_signal_to_the_parents_group_reaches_the_child_only_as_an_orderly_stop
         pytest.skip("hang-ups are ignored, as under nohup")
     script = "trap 'echo asked; exit' TERM; echo up; sleep 60 & wait"
     with python(PARENT, script) as parent:
-        assert parent.stdout.readline() == "up\n"
+        wait_until_both_are_up(parent)
         family = descendants(parent)
         assert parent.pid not in {os.getpgid(member.pid) for member in family}
 
@@ -126,7 +132,7 @@ def test_a_signal_to_the_parents_group_reaches_the_child_only_as_an_orderly_stop
 @pytest.mark.slow
 def test_even_stubborn_descendants_end_with_a_killed_parent():
     with python(PARENT, STUBBORN) as parent:
-        assert parent.stdout.readline() == "up\n"
+        wait_until_both_are_up(parent)
         family = descendants(parent)
 
         parent.kill()

@@ -3,6 +3,9 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
+import pytest
+
+from app.local.errors import LocalServerError
 from app.local.home import Home
 
 
@@ -28,3 +31,10 @@ def test_racers_agree_on_a_secret(tmp_path):
 
     assert seen == {file.read_text() for file in (tmp_path / "secrets").iterdir()}
     assert len(seen) == 1
+
+
+def test_a_home_that_cannot_keep_a_secret_gets_advice(tmp_path):
+    (tmp_path / "file").touch()
+
+    with pytest.raises(LocalServerError, match=r"jwt_secret.*Set SPINE_HOME"):
+        Home(tmp_path / "file").secret("jwt_secret")

@@ -41,49 +41,48 @@ def home(tmp_path_factory):
     return Home(tmp_path_factory.mktemp("home"))
 
 
-@pytest.fixture
+@pytest.fixture(scope="class")
 def servers(home):
+    """A class shares one start. A test outside any gets its own."""
     with local_servers(home, print) as servers:
         yield servers
 
 
-async def test_the_database_is_durable_utf8_in_byte_order(servers):
-    url = servers.database_url
+class TestWhileTheyRun:
+    async def test_the_database_is_durable_utf8_in_byte_order(self, servers):
+        url = servers.database_url
 
-    assert make_url(url).database == await run(url, "SELECT current_database()") == "spine"
-    assert await run(url, "SHOW server_encoding") == "UTF8"
-    assert await run(url, "SHOW fsync") == "on"
-    assert await run(url, "SELECT 'Z' < 'a'")
+        assert make_url(url).database == await run(url, "SELECT current_database()") == "spine"
+        assert await run(url, "SHOW server_encoding") == "UTF8"
+        assert await run(url, "SHOW fsync") == "on"
+        assert await run(url, "SELECT 'Z' < 'a'")
 
+    async def test_every_login_needs_its_password(self, servers):
+        url = servers.database_url
+        await run(url, "CREATE ROLE reader LOGIN PASSWORD 'right'")
 
-async def test_every_login_needs_its_password(servers):
-    url = servers.database_url
-    await run(url, "CREATE ROLE reader LOGIN PASSWORD 'right'")
+        assert await run(url, "SELECT current_user", user="reader", password="right") == "reader"
+        for user in ("reader", "postgres"):
+            with pytest.raises(asyncpg.InvalidPasswordError):
+                await run(url, "SELECT 1", user=user, password="wrong")
+        assert redis.from_url(servers.redis_url).ping()
+        with pytest.raises(redis.AuthenticationError):
+            redis.Redis(unix_socket_path=servers.redis_url.partition("@")[2], retry=None).ping()
 
-    assert await run(url, "SELECT current_user", user="reader", password="right") == "reader"
-    for user in ("reader", "postgres"):
-        with pytest.raises(asyncpg.InvalidPasswordError):
-            await run(url, "SELECT 1", user=user, password="wrong")
-    assert redis.from_url(servers.redis_url).ping()
-    with pytest.raises(redis.AuthenticationError):
-        redis.Redis(unix_socket_path=servers.redis_url.partition("@")[2], retry=None).ping()
+    def test_no_server_is_root_or_on_the_network(self, servers):
+        processes = [psutil.Process(child.pid) for child in servers.children]
 
+        assert len(processes) == 2
+        assert all(0 not in process.uids() for process in processes)
+        assert [process.net_connections("inet") for process in processes] == [[], []]
 
-def test_no_server_is_root_or_on_the_network(servers):
-    processes = [psutil.Process(child.pid) for child in servers.children]
+    async def test_a_second_user_attaches_and_leaves_the_servers_running(self, home, servers):
+        with local_servers(home, print) as attached:
+            assert attached.children == []
+            assert attached.database_url == servers.database_url
+            assert attached.redis_url == servers.redis_url
 
-    assert len(processes) == 2
-    assert all(0 not in process.uids() for process in processes)
-    assert [process.net_connections("inet") for process in processes] == [[], []]
-
-
-async def test_a_second_user_attaches_and_leaves_the_servers_running(home, servers):
-    with local_servers(home, print) as attached:
-        assert attached.children == []
-        assert attached.database_url == servers.database_url
-        assert attached.redis_url == servers.redis_url
-
-    assert await run(servers.database_url, "SELECT 1") == 1
+        assert await run(servers.database_url, "SELECT 1") == 1
 
 
 async def test_a_stop_is_clean_despite_clients_and_the_next_start_has_the_data(home):

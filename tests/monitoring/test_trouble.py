@@ -1,5 +1,6 @@
 """What is reported of trouble. Other tenants share the stack, so metrics are lower bounds."""
 
+import asyncio
 import json
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from datetime import timedelta
 import pytest
 from pydantic import SecretStr
 from sqlalchemy import func, insert, select, text, update
+from structlog.testing import capture_logs
 
 from app.traces import exporting_traces
 from domain.errors import Invalid
@@ -16,6 +18,7 @@ from domain.pipeline import ingestion, writing
 from domain.telemetry.counting import read_metrics
 from domain.telemetry.tracing import is_exporting
 from domain.tenancy.tenants import ensure_tenant
+from jobs import dispatcher
 from models.agents import sync_expectations
 from models.database import NO_TENANT, Database, create_engine
 from models.monitoring import connector_freshness
@@ -147,6 +150,18 @@ def test_a_fault_is_logged_without_its_text_by_a_worker_that_loads_no_exporter()
     assert debugging["error"] == "KeyError: 'Pat Quill'"
     assert line["exception"].index("ValueError") < line["exception"].index("KeyError")
     assert result.stdout == "[]\n"
+
+
+async def test_a_dispatchers_outage_is_logged_once_as_an_error_whose_text_can_be_left_out():
+    fault, pauses = OSError("redis://:password@host"), iter([asyncio.sleep(0)])
+
+    async def fail():
+        raise fault
+
+    with capture_logs() as logged, pytest.raises(RuntimeError):  # when the pauses run out
+        await dispatcher._repeat("trial", fail, lambda: next(pauses))
+
+    assert [one["error"] for one in logged if one["event"] == "trial interrupted"] == [fault]
 
 
 @pytest.mark.parametrize(

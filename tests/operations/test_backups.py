@@ -15,7 +15,7 @@ from domain.evidence.verification import read_keys, verify_bundle
 from domain.outbox import dispatch
 from models.database import create_engine
 from tests.evidence.test_bundles import export_by_api, revise
-from tests.harness.commands import spine
+from tests.harness.commands import spine_process
 from tests.harness.graphs import automation, graph
 from tests.harness.live import connect, names, sync
 from tests.harness.operator import command, command_json
@@ -35,7 +35,7 @@ RIGHTS = text(
 
 
 async def run(*arguments, home):
-    result = await asyncio.to_thread(spine, *arguments, home=home)
+    result = await asyncio.to_thread(spine_process, *arguments, home=home)
     assert result.returncode == 0, result.stderr
     return result.stderr
 

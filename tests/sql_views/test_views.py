@@ -1,3 +1,4 @@
+import asyncio
 import json
 from contextlib import asynccontextmanager
 from datetime import UTC, date, datetime
@@ -254,15 +255,16 @@ async def add_account(owner, tenant_id, name):
 @pytest.mark.slow
 async def test_the_commands_create_list_and_revoke_a_login(stack, ours):
     def sql_login(*arguments):
-        return spine("sql-logins", *arguments, home=stack.deployment.settings.home)
+        home = stack.deployment.settings.home
+        return asyncio.to_thread(spine, "sql-logins", *arguments, home=home)
 
-    url = sql_login("create", "--tenant", ours.slug, "--label", "Board pack").stdout.strip()
+    url = (await sql_login("create", "--tenant", ours.slug, "--label", "Board pack")).stdout.strip()
     login = make_url(url).username
     async with signed_in(url) as reader:
         assert await rows(reader, ACCOUNTS) == OUR_ACCOUNTS
-    [line] = [one for one in sql_login("list").stdout.splitlines() if login in one]
+    [line] = [one for one in (await sql_login("list")).stdout.splitlines() if login in one]
     assert (ours.slug in line, line.endswith("Board pack")) == (True, True)
 
-    assert [sql_login("revoke", login).returncode for _ in range(2)] == [0, 1]
+    assert [(await sql_login("revoke", login)).returncode for _ in range(2)] == [0, 1]
     with pytest.raises(asyncpg.InvalidAuthorizationSpecificationError):
         await asyncpg.connect(url)
