@@ -23,7 +23,7 @@ def export(
         document = client.wait_for("document", "evidence_bundle", id=bundle_id)
     write_result(document, output)
     if output:
-        say(f"Wrote {output}. Give the auditor `spine evidence key` by another route.")
+        say(f"Wrote {output}. Send the auditor the key from `spine evidence key` separately.")
 
 
 @commands.command()

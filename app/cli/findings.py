@@ -36,6 +36,8 @@ def report_findings(
     if form == "table" and group_id is None:
         rows = list(client.pages("finding_groups", everything=everything))
         _show(_groups_table(rows), output)
+        if (levels := [Severity[row["severity"]] for row in rows]) != sorted(levels, reverse=True):
+            say("Reach across a whole cluster or account ranks a level above its severity.")
         _note_what_is_unknown(client)
     else:
         rows = _findings(client, group_id, everything, paths)

@@ -40,6 +40,23 @@ cli.add_typer(sql_logins.commands, name="sql-logins", rich_help_panel=SERVER)
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")]
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(f"spine {version('spine-workspace')}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 @cli.command(rich_help_panel=SERVER)
 def serve(
     demo: Annotated[bool, typer.Option("--demo", help="Load a small fictional company.")] = False,

@@ -111,7 +111,7 @@ def describe_breaker(breaker: Json) -> str:
 def _report(sync: Json) -> Iterator[Line]:
     if sync["readings"]:
         read = (
-            f"{one['received']:,} {one['type']}" + (f" in {one['file']}" if one["file"] else "")
+            f"{one['type']} ({one['received']:,}" + (f" in {one['file']})" if one["file"] else ")")
             for one in sync["readings"]
         )
         yield "Read", ", ".join(read)

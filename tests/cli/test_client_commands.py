@@ -1,6 +1,7 @@
 import asyncio
 import csv
 import json
+from importlib.metadata import version
 
 import pytest
 
@@ -164,3 +165,7 @@ async def test_documents_add_names_what_it_cannot_read_and_goes_on(run, tmp_path
     assert result.stdout.split()[1:] == ["a:", "2", "passages"]
     for cause in ("absent.pdf: no such file", "b.csv: a document is", "c.txt: it has no text"):
         assert cause in result.stderr
+
+
+async def test_the_version_is_printed_with_no_server(run):
+    assert (await run("--version", url="")).stdout == f"spine {version('spine-workspace')}\n"

@@ -164,7 +164,6 @@ def export(
         write_result(f"{json.dumps(manifest)}\n", None)
     else:
         rows = sum(table["rows"] for table in manifest["tables"].values())
-        say(f"Exported {rows:,} rows of {manifest['tenant']['slug']}.")
 
 
 @contextmanager
@@ -207,5 +206,5 @@ def erase(
     typed = confirm or typer.prompt("This cannot be undone. Type the tenant's slug", err=True)
     with ready_deployment(Settings()) as deployment:
         erased = as_owner(deployment, run)
-    counts = f"{erased.rows:,} rows, {erased.users:,} users, {erased.sql_logins:,} SQL logins"
-    print_outcome(erased._asdict(), as_json, f"{erased.slug} is erased: {counts}.")
+    counts = f"rows ({erased.rows:,}), users ({erased.users:,}), SQL logins ({erased.sql_logins:,})"
+    print_outcome(erased._asdict(), as_json, f"{erased.slug} is erased, with its {counts}.")
