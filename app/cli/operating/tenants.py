@@ -164,6 +164,7 @@ def export(
         write_result(f"{json.dumps(manifest)}\n", None)
     else:
         rows = sum(table["rows"] for table in manifest["tables"].values())
+        say(f"Exported {rows:,} rows of {manifest['tenant']['slug']}.")
 
 
 @contextmanager
