@@ -1,16 +1,20 @@
 """A real `spine serve` in a home of its own, used through its API."""
 
+import asyncio
 import json
 import os
 import socket
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import asyncpg
+import psutil
 
 from app.cli.client import Client, Json, client_for
 from app.cli.importing import follow_sync
@@ -23,6 +27,7 @@ from app.settings import Settings
 from models.database import create_engine
 
 SPINE = (sys.executable, "-m", "app.cli")
+MOST_FOR_A_REPEAT, MOST_FOR_TEN_TIMES = 1 / 3, 12
 
 
 @dataclass(frozen=True)
@@ -65,12 +70,29 @@ class Bench:
                     break
             yield f"http://127.0.0.1:{port}"
 
-    async def run_sql(self, script: str) -> None:
+    @asynccontextmanager
+    async def connected(self) -> AsyncIterator[asyncpg.Connection]:
         """As the database's owner, outside any transaction."""
         engine = create_engine(self.deployment.owner_url)
         async with engine.connect() as pooled:
-            await (await pooled.get_raw_connection()).driver_connection.execute(script)
+            yield (await pooled.get_raw_connection()).driver_connection
         await engine.dispose()
+
+    def run_sql(self, script: str) -> None:
+        async def run() -> None:
+            async with self.connected() as connection:
+                await connection.execute(script)
+
+        asyncio.run(run())
+
+    def process(self, command: str) -> psutil.Process:
+        """The server's `api` or `worker`."""
+        ours = psutil.Process().children(recursive=True)
+        return next(one for one in ours if command in one.cmdline())
+
+    def worker_peak_bytes(self) -> int:
+        status = Path(f"/proc/{self.process('worker').pid}/status").read_text(encoding="utf-8")
+        return 1024 * int(status.partition("VmHWM:")[2].split()[0])
 
     def run_import(self, client: Client, files: Mapping[str, str], **choices: str) -> Run:
         for name, text in files.items():
@@ -111,3 +133,22 @@ def running_bench(*, embeds: bool = False) -> Iterator[Bench]:
 
 def verdict(is_met: bool) -> str:
     return "met" if is_met else "MISSED"
+
+
+def at_most(figure: float, target: float) -> str:
+    return f"{figure:.3g}; target, at most {target:.3g}: {verdict(figure <= target)}"
+
+
+def at_least(figure: float, target: float) -> str:
+    return f"{figure:.3g}; target, at least {target:.3g}: {verdict(figure >= target)}"
+
+
+def report_repeats(first: Run, unchanged: Run, changed: Run) -> None:
+    for label, run in (("unchanged", unchanged), ("1% changed", changed)):
+        share = at_most(run.seconds / first.seconds, MOST_FOR_A_REPEAT)
+        print(f"  again, {label}, {run.seconds:.1f} s, as a share of the first time: {share}")
+
+
+def report_growth(tenth: Run, whole: Run) -> None:
+    growth = at_most(whole.seconds / tenth.seconds, MOST_FOR_TEN_TIMES)
+    print(f"  times what a tenth of it takes, {tenth.seconds:.1f} s: {growth}")

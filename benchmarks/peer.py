@@ -55,8 +55,8 @@ def run(bench: Bench) -> None:
         bench.run_import(client, account_export(FUNCTIONS))
         bench.run_import(client, make_crm(RECORDS).files(), source="crm")
     token = bench.token("peer")
-    asyncio.run(bench.run_sql((FOLDER / "schema.sql").read_text(encoding="utf-8")))
-    asyncio.run(bench.run_sql("VACUUM ANALYZE"))
+    bench.run_sql((FOLDER / "schema.sql").read_text(encoding="utf-8"))
+    bench.run_sql("VACUUM ANALYZE")
     workloads = _ask(bench.url, token, _WORKLOADS)["entities"]["nodes"]
     keys = {ONE_ENTITY: [one["id"] for one in workloads], PAGE: ["account", "contact", "workload"]}
     print(f"100,000 entities, requests/s{'':18} Spine  PostGraphile")

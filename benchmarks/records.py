@@ -1,59 +1,68 @@
 """100,000 deals, each naming an account and a contact, against the fastest possible write."""
 
-import asyncio
 import json
 import random
-import time
-from datetime import UTC, date, datetime, timedelta
-from uuid import uuid4
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
 
-from benchmarks.bench import Bench, verdict
+from benchmarks.bench import Bench, Run, at_least, report_growth, report_repeats
+from benchmarks.floor import ENTITY, floor_seconds
 from domain.ids import entity_id
-from models.database import create_engine
 
-DEALS, CONTACTS, ACCOUNTS = 100_000, 20_000, 5_000
-TARGET = 0.1
+DEALS = 100_000
+DEALS_A_CONTACT, DEALS_AN_ACCOUNT = 5, 20
+LEAST_SHARE = 1 / 6
 COLUMNS = ("id", "name", "stage", "amount", "close_date", "account_domain", "contact_email")
-FLOOR_TABLE = """CREATE TABLE floor (
-    tenant_id uuid, id text, type text, source_system text, source_id text, name text,
-    fields jsonb, updated_at timestamptz, PRIMARY KEY (tenant_id, id))"""
-FLOOR_UPSERT = """INSERT INTO floor SELECT * FROM arriving ON CONFLICT (tenant_id, id) DO UPDATE
-    SET name = excluded.name, fields = excluded.fields, updated_at = excluded.updated_at"""
+
+Deal = tuple[str, ...]
 
 
 def run(bench: Bench) -> None:
-    accounts = [(n, f"Account {n}", f"a{n}.example") for n in range(ACCOUNTS)]
-    contacts = [(n, f"c{n}@a{n % ACCOUNTS}.example", n % ACCOUNTS) for n in range(CONTACTS)]
-    deals = _deals()
-    with bench.tenant("records") as client:
-        known = {
-            "accounts.csv": _csv(("id", "name", "domain"), accounts),
-            "contacts.csv": _csv(("id", "email", "account_id"), contacts),
-        }
-        bench.run_import(client, known, source="crm")
-        floor = DEALS / min(asyncio.run(_bare_write(bench, deals)) for _ in range(3))
-        file = {"deals.csv": _csv(COLUMNS, deals)}
-        first = bench.run_import(client, file, source="crm")
-        again = bench.run_import(client, file, source="crm")
+    [tenth] = import_deals(bench, "tenth", make_deals(DEALS // 10))
+    deals = make_deals(DEALS)
+    floor = floor_seconds(bench, ENTITY, list(map(_as_entity, deals)))
+    changed = [
+        deal if number % 100 else (*deal[:2], "Proposal", "500.00", *deal[4:])
+        for number, deal in enumerate(deals)
+    ]
+    first, *repeats = import_deals(bench, "records", deals, deals, changed)
 
     writing, whole = first.between("RECONCILE", "EVALUATE"), first.between("IMPORT", "EVALUATE")
-    share = DEALS / writing / floor
     print(f"{DEALS:,} records with two references each")
-    print(f"  the floor, best of 3          {floor:8,.0f} rows/s")
-    for label, seconds in (("stage 8, with its commit", writing), ("stages 1 to 8", whole)):
-        rate = DEALS / seconds
-        print(f"  {label:29} {rate:8,.0f} records/s, {rate / floor:.3f} of the floor")
-    print(f"  from upload to published      {first.seconds:8.1f} s")
-    print(f"  the same file again           {again.seconds:8.1f} s")
-    print(f"  target, stage 8 at {TARGET} of the floor: {verdict(share >= TARGET)}")
+    print(f"  the floor {floor:.2f} s; from upload to published {first.seconds:.1f} s")
+    for label, seconds in (("stages 1 to 8", whole), ("stage 8 alone", writing)):
+        share = at_least(floor / seconds, LEAST_SHARE)
+        print(f"  {label} {seconds:.1f} s, as a share of the floor's rate: {share}")
+    report_repeats(first, *repeats)
+    report_growth(tenth, first)
 
 
-def _deals() -> list[tuple[str, ...]]:
+def import_deals(bench: Bench, slug: str, *files: Sequence[Deal]) -> list[Run]:
+    """One after another, into a tenant that has their accounts and contacts."""
+    accounts, contacts = len(files[0]) // DEALS_AN_ACCOUNT, len(files[0]) // DEALS_A_CONTACT
+    known = {
+        "accounts.csv": _csv(
+            ("id", "name", "domain"), ((n, f"Account {n}", f"a{n}.example") for n in range(accounts))
+        ),
+        "contacts.csv": _csv(
+            ("id", "email", "account_id"),
+            ((n, f"c{n}@a{n % accounts}.example", n % accounts) for n in range(contacts)),
+        ),
+    }
+    with bench.tenant(slug) as client:
+        bench.run_import(client, known, source="crm")
+        return [
+            bench.run_import(client, {"deals.csv": _csv(COLUMNS, deals)}, source="crm")
+            for deals in files
+        ]
+
+
+def make_deals(count: int) -> list[Deal]:
     dice = random.Random(1)
     deals = []
-    for number in dice.sample(range(10 * DEALS), DEALS):
-        contact = dice.randrange(CONTACTS)
-        domain = f"a{contact % ACCOUNTS}.example"
+    for number in dice.sample(range(10 * count), count):
+        contact = dice.randrange(count // DEALS_A_CONTACT)
+        domain = f"a{contact % (count // DEALS_AN_ACCOUNT)}.example"
         stage = dice.choice(("Qualified", "Negotiation", "Closed won", "Closed lost"))
         amount = f"{dice.uniform(100, 90_000):.2f}"
         closes = date(2025, 1, 1) + timedelta(dice.randrange(500))
@@ -62,28 +71,10 @@ def _deals() -> list[tuple[str, ...]]:
     return deals
 
 
-def _csv(header: tuple[str, ...], rows: list[tuple[object, ...]]) -> str:
+def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(",".join(map(str, row)) for row in (header, *rows))
 
 
-async def _bare_write(bench: Bench, deals: list[tuple[str, ...]]) -> float:
-    """Seconds to COPY the deals, already in an entity's shape, and upsert them into one table."""
-    tenant, now = uuid4(), datetime.now(UTC)
-    rows = [
-        (tenant, entity_id(tenant, "crm", deal[0]), "opportunity", "crm", *deal[:2], fields, now)
-        for deal in deals
-        for fields in [json.dumps(dict(zip(COLUMNS[1:], deal[1:], strict=True)))]
-    ]
-    engine = create_engine(bench.deployment.owner_url)
-    async with engine.connect() as pooled:
-        connection = (await pooled.get_raw_connection()).driver_connection
-        await connection.execute(FLOOR_TABLE)
-        begun = time.perf_counter()
-        async with connection.transaction():
-            await connection.execute("CREATE TEMP TABLE arriving (LIKE floor) ON COMMIT DROP")
-            await connection.copy_records_to_table("arriving", records=rows)
-            await connection.execute(FLOOR_UPSERT)
-        seconds = time.perf_counter() - begun
-        await connection.execute("DROP TABLE floor")
-    await engine.dispose()
-    return seconds
+def _as_entity(deal: Deal) -> Sequence[str]:
+    fields = json.dumps(dict(zip(COLUMNS[1:], deal[1:], strict=True)))
+    return entity_id("floor", "crm", deal[0]), "opportunity", "crm", *deal[:2], fields
