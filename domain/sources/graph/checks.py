@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from domain.registry.catalogue import TYPES, find_type
 from domain.registry.graph import ENDPOINTS
-from domain.sources.graph.format import GraphDocument, GraphEdge, Reference
+from domain.sources.graph.format import GraphDocument, GraphEdge, GraphNode, Reference
 from domain.sources.scan import ScanMode
 
 Problem = tuple[str, str]  # a place and a cause
@@ -40,7 +40,7 @@ def _identity_problems(graph: GraphDocument) -> Iterator[Problem]:
             yield f"tombstones[{index}]", f"nodes[{alive}] says that it exists"
 
 
-def _entity(reference: Reference, type_name: str | None) -> tuple[str, ...]:
+def _entity(reference: Reference | GraphNode, type_name: str | None) -> tuple[str, ...]:
     """A record's id is its own within its type; a node's, within its source system."""
     known = find_type(type_name or "")
     within = known.name if known and not known.is_graph else ""

@@ -1,7 +1,7 @@
 """The graph format. Its JSON Schema is generated from these models."""
 
+from dataclasses import field
 from datetime import UTC, datetime
-from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -11,9 +11,9 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
-    model_validator,
 )
 from pydantic.alias_generators import to_camel
+from pydantic.dataclasses import dataclass
 
 from domain.registry.graph import EdgeType
 from domain.sources.names import LONGEST_SOURCE_ID, LONGEST_SOURCE_NAME, check_source_name
@@ -49,10 +49,11 @@ ConnectorId = Annotated[Name, AfterValidator(_not_reserved)]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 
 
+_CONFIG = ConfigDict(alias_generator=to_camel, validate_by_name=True, coerce_numbers_to_str=True)
+
+
 class _Model(BaseModel):
-    model_config = ConfigDict(
-        alias_generator=to_camel, validate_by_name=True, coerce_numbers_to_str=True
-    )
+    model_config = _CONFIG
 
 
 class Reference(_Model):
@@ -62,43 +63,31 @@ class Reference(_Model):
     source_id: Id
 
 
-class _WithProperties(_Model):
-    properties: dict[str, Any] = {}
-
-    @model_validator(mode="before")
-    @classmethod
-    def _gather_strays(cls, given: Any) -> Any:
-        """A property written beside `properties` is read, or reported, as if it were in it."""
-        if not isinstance(given, dict) or given.keys() <= _keys_of(cls):
-            return given
-        strays = {key: value for key, value in given.items() if key not in _keys_of(cls)}
-        inside = given.get("properties", {})
-        return given | {"properties": strays | inside} if isinstance(inside, dict) else given
-
-
-@cache
-def _keys_of(model: type[BaseModel]) -> set[str]:
-    return {spelling for name in model.model_fields for spelling in (name, to_camel(name))}
-
-
-class GraphNode(_WithProperties, Reference):
+# Nodes and edges come by the hundred thousand, and a model takes six times as long to make.
+@dataclass(slots=True, kw_only=True, config=_CONFIG)
+class GraphNode:
     """All that the connector says of one entity. It replaces what the connector said before."""
 
-    node_id: Id = Field(description="Names the node within this document only.")
+    node_id: Annotated[Id, Field(description="Names the node within this document only.")]
     node_type: Name
+    source_system: SourceSystem
+    source_id: Id
     display_name: str | None = None
     subtype: str | None = None
-    status: str = "active"
+    status: str | None = None
     created_at: str | None = None
+    properties: dict[str, Any] = field(default_factory=dict)
 
 
-class GraphEdge(_WithProperties):
+@dataclass(slots=True, kw_only=True, config=_CONFIG)
+class GraphEdge:
     """Give `targetNodeId`, or a `targetRef` to an entity that another connector supplies."""
 
     edge_type: Annotated[EdgeType, BeforeValidator(_upper)]
     source_node_id: Id
     target_node_id: Id | None = None
     target_ref: Reference | None = None
+    properties: dict[str, Any] = field(default_factory=dict)
 
 
 class GraphTombstone(Reference):

@@ -1,7 +1,11 @@
 """Graphs in Spine's own format, from any system that has no importer."""
 
+from dataclasses import fields
+from typing import Any
+
 import orjson
 from pydantic import ValidationError
+from pydantic.alias_generators import to_camel
 
 from domain.errors import UnreadableFile
 from domain.registry.catalogue import find_type
@@ -34,7 +38,7 @@ def accept_graph(upload: Upload) -> Accepted:
     sizes = (documents[0].get(key) for key in ("nodes", "edges", "evidence", "tombstones"))
     upload.check_record_count(max(len(size) if isinstance(size, list) else 0 for size in sizes))
     try:
-        graph = GraphDocument.model_validate(documents[0])
+        graph = GraphDocument.model_validate(_with_strays_gathered(documents[0]))
     except ValidationError as error:
         first = error.errors(include_input=False, include_url=False)[0]
         place = "".join(f"[{at}]" if isinstance(at, int) else f".{at}" for at in first["loc"])
@@ -45,7 +49,8 @@ def accept_graph(upload: Upload) -> Accepted:
 
     items: list[GraphNode | GraphEdge] = [*graph.nodes, *graph.edges]
     for item in items:
-        item.properties = without_secrets(item.properties)
+        if item.properties:
+            item.properties = without_secrets(item.properties)
     stored = graph.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     stored |= dict.fromkeys(graph.model_extra or ())  # their names only, to be reported
     part = Part(upload.name, orjson.dumps(stored, option=orjson.OPT_SORT_KEYS))
@@ -57,6 +62,24 @@ def accept_graph(upload: Upload) -> Accepted:
         graph.sync_id,
         records=len(graph.nodes),
     )
+
+
+def _with_strays_gathered(document: dict[str, Any]) -> dict[str, Any]:
+    """A property written beside `properties` is read, or reported, as if it were in it."""
+    gathered = dict(document)
+    for key, kind in (("nodes", GraphNode), ("edges", GraphEdge)):
+        known = {spelling for one in fields(kind) for spelling in (one.name, to_camel(one.name))}
+        if isinstance(items := document.get(key), list):
+            gathered[key] = [_gather_strays(item, known) for item in items]
+    return gathered
+
+
+def _gather_strays(item: Any, known: set[str]) -> Any:
+    if not isinstance(item, dict) or item.keys() <= known:
+        return item
+    strays = {key: value for key, value in item.items() if key not in known}
+    inside = item.get("properties", {})
+    return item | {"properties": strays | inside} if isinstance(inside, dict) else item
 
 
 def _accept(upload: Upload, choices: Choices) -> Accepted | None:
@@ -94,7 +117,7 @@ def _read(payload: Payload) -> Scan:
     )
 
 
-def _ref(reference: Reference) -> Ref:
+def _ref(reference: Reference | GraphNode) -> Ref:
     return Ref(reference.source_system, reference.source_id)
 
 
@@ -103,12 +126,12 @@ def _node(node: GraphNode) -> Node:
         "name": node.display_name,
         "subtype": node.subtype,
         "created_at": node.created_at,
-        "status": node.status if "status" in node.model_fields_set else None,
+        "status": node.status,
     }
     properties = node.properties | {name: value for name, value in own.items() if value is not None}
     known = find_type(node.node_type)
     if known and known.is_graph:
-        properties.setdefault("status", node.status)
+        properties.setdefault("status", "active")
     return Node(node.node_type, _ref(node), properties)
 
 
