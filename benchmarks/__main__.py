@@ -14,6 +14,7 @@ from benchmarks import (
     peer,
     recall,
     records,
+    scale,
     search,
     subscribers,
 )
@@ -22,6 +23,7 @@ from benchmarks.bench import running_bench
 BENCHMARKS = {
     "peer": peer.run,
     "subscribers": subscribers.run,
+    "scale": scale.run,
     "records": records.run,
     "graph": graph.run,
     "aws": aws.run,

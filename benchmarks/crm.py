@@ -14,6 +14,7 @@ class Account(NamedTuple):
     name: str
     domain: str
     city: str
+    arr: str
 
 
 class Contact(NamedTuple):
@@ -48,8 +49,9 @@ def make_crm(size: int) -> Crm:
         _vocabulary(dice, words) for words in (3_000, 100_000, 50_000, 500, 50, 10_000)
     )
     accounts = [
-        Account(f"A-{n}", f"{name} {dice.choice(('Ltd', 'Inc', 'Group'))}", domain, city())
+        Account(f"A-{n}", f"{name} {dice.choice(('Ltd', 'Inc', 'Group'))}", domain, city(), arr)
         for n in range(size // 10)
+        for arr in [str(1_000 + n * 7_919 % 500_000)]
         for name in [f"{firm()} {firm()}"]
         for domain in [f"{name.lower().replace(' ', '-')}.example"]
     ]

@@ -80,7 +80,9 @@ def _nodes(service: int, is_changed: bool = False) -> Iterator[Json]:
 
 
 def _edges(service: int, services: int) -> Iterator[Json]:
-    def edge(type_: str, source: tuple[str, int], target: tuple[str, int], of: int = service) -> Json:
+    def edge(
+        type_: str, source: tuple[str, int], target: tuple[str, int], of: int = service
+    ) -> Json:
         ends = {"sourceNodeId": _name(service, *source), "targetNodeId": _name(of, *target)}
         return {"edgeType": type_, **ends}
 

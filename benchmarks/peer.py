@@ -1,6 +1,5 @@
 """Spine beside PostGraphile: the same questions, tables, policies, tokens and load."""
 
-import asyncio
 import json
 import statistics
 import subprocess

@@ -42,7 +42,8 @@ def import_deals(bench: Bench, slug: str, *files: Sequence[Deal]) -> list[Run]:
     accounts, contacts = len(files[0]) // DEALS_AN_ACCOUNT, len(files[0]) // DEALS_A_CONTACT
     known = {
         "accounts.csv": _csv(
-            ("id", "name", "domain"), ((n, f"Account {n}", f"a{n}.example") for n in range(accounts))
+            ("id", "name", "domain"),
+            ((n, f"Account {n}", f"a{n}.example") for n in range(accounts)),
         ),
         "contacts.csv": _csv(
             ("id", "email", "account_id"),

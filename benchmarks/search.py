@@ -11,7 +11,7 @@ from sqlalchemy import delete, select
 from app.cli.client import Client, client_for
 from app.cli.operator import admit, on_database
 from benchmarks.bench import Bench
-from benchmarks.crm import Contact, make_crm
+from benchmarks.crm import Contact, Crm, make_crm
 from domain.search.indexing import update_index
 from models.base import valid
 from models.database import BULK_SETTINGS, Database, create_engine
@@ -22,23 +22,21 @@ from models.tenancy import tenants
 
 ENTITIES = 100_000
 SEARCHES = 100  # of each kind
+COMMON_WORD = "a word in 70% of entities"
 SEARCH = """query($text: String!) {
   search(text: $text) { nodes { title snippet entity { id type } } pageInfo { hasNextPage } }
 }"""
 
 
-def run(bench: Bench) -> None:
+def kinds_of_search(crm: Crm) -> dict[str, Callable[[], tuple[str, str | None]]]:
+    """Each draws a text, and the title that it should find."""
     dice = random.Random(1)
-    accounts, contacts, deals = crm = make_crm(ENTITIES)
-    for slug in ("neighbour", "searched"):
-        with bench.tenant(slug) as client:
-            imported = bench.run_import(client, crm.files(), source="crm")
+    accounts, contacts, deals = crm
 
     def contact() -> Contact:
         return dice.choice(contacts)
 
-    # Each gives a text, and the title that it should find.
-    kinds: dict[str, Callable[[], tuple[str, str | None]]] = {
+    return {
         "a whole name": lambda: ((one := contact()).name, one.name),
         "a misspelt name": lambda: (_misspelt(dice, (one := contact()).name), one.name),
         "an email address": lambda: ((one := contact()).email, one.name),
@@ -50,15 +48,23 @@ def run(bench: Bench) -> None:
             " ".join(dice.sample(dice.choice(deals).description.split(), 2)),
             None,
         ),
-        "a word in 70,000 entities": lambda: ("example", None),
+        COMMON_WORD: lambda: ("example", None),
     }
+
+
+def run(bench: Bench) -> None:
+    crm = make_crm(ENTITIES)
+    for slug in ("neighbour", "searched"):
+        with bench.tenant(slug) as client:
+            imported = bench.run_import(client, crm.files(), source="crm")
+    kinds = kinds_of_search(crm)
     print(f"{ENTITIES:,} entities{'':22} p50 ms  p95 ms  on the first page")
     with bench.tenant("searched") as client:
         for label, kind in kinds.items():
             _measure(client, label, (kind() for _ in range(SEARCHES)))
     token = on_database(admit(bench.deployment, "searched", "limited", 1, hidden=["account"]))
     with client_for(bench.url, token) as client:
-        for label in ("a misspelt name", "a word in 70,000 entities"):
+        for label in ("a misspelt name", COMMON_WORD):
             _measure(client, f"{label}, no accounts", (kinds[label]() for _ in range(SEARCHES)))
     seconds = asyncio.run(_index_again(bench, "searched"))
     print(f"  from upload to published {imported.seconds:.1f} s; indexing alone {seconds:.1f} s")
