@@ -9,8 +9,6 @@ from sqlalchemy import (
     SmallInteger,
     Text,
     UniqueConstraint,
-    false,
-    text,
 )
 
 from models.base import NOW, Json, Key, Moment, required, tenant_table
@@ -57,15 +55,15 @@ finding_revisions = tenant_table(
     required("explanation", Text),
     required("advice", Json),
     Column("resolution", Text),
-    required("published", Boolean, server_default=false()),
     Index("finding_revisions_by_entity", "tenant_id", "entity_id"),
-    Index(
-        "finding_revisions_unpublished",
-        "tenant_id",
-        "evaluated_at",
-        "entity_id",
-        postgresql_where=text("NOT published"),
-    ),
+)
+
+# The revisions that have no pack yet.
+pending_packs = tenant_table(
+    "pending_packs",
+    Column("evaluated_at", Moment, primary_key=True),
+    Column("entity_id", Key, primary_key=True),
+    Column("finding_id", Key, primary_key=True),
 )
 
 finding_decisions = tenant_table(
@@ -121,7 +119,7 @@ evidence_packs = tenant_table(
     Column("previous_hash", Text),
     required("sealed_at", Moment),
     required("format_version", Integer),
-    required("sections", Json),
+    required("sections_json", Text),  # the very text that was hashed
     required("integrity_hash", Text),
     required("key_id", Key),
     required("signature", Text),

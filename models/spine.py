@@ -65,6 +65,7 @@ entities = tenant_table(
     ),
     required("undone", Boolean, server_default=false()),  # by a rollback: it was never true
     Index("entities_by_name", "tenant_id", "type", "sort_name", "id", postgresql_where=IS_CURRENT),
+    Index("entities_by_change", "tenant_id", "type", "valid_at", "id", postgresql_where=IS_CURRENT),
     Index("entities_by_source_id", "tenant_id", "source_id", postgresql_where=IS_CURRENT),
     Index(
         "entities_by_natural_key",

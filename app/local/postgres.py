@@ -34,6 +34,7 @@ _SETTINGS = {
     "checkpoint_timeout": "15min",
     "random_page_cost": "1.1",
     "jit": "off",
+    "default_toast_compression": "lz4",
     # The default lives in /dev/shm, where a container's 64 MB is too little for parallel joins.
     "dynamic_shared_memory_type": "sysv" if sys.platform == "linux" else "posix",
 }

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 from domain.authority.actions import any_elevated
@@ -31,6 +31,12 @@ class Grant(NamedTuple):
         return covers_action(self.actions, action) and not is_excepted(
             self.permission.fields, action, target
         )
+
+    def less(self, denial: "Grant") -> "Grant":
+        denied = self.actions if "*" in denial.actions else self.actions & denial.actions
+        if denial.permission.fields.get("conditional"):
+            return self._replace(conditional=self.conditional or bool(denied))
+        return self._replace(actions=self.actions - denied)
 
 
 class _Holder(NamedTuple):
@@ -156,15 +162,9 @@ class Authority:
             else:
                 allows.append((resource, grant))
         for resource, grant in allows:
-            actions, conditional = grant.actions, grant.conditional
-            for denial in denials.get(resource.id, ()):
-                denied = actions if "*" in denial.actions else actions & denial.actions
-                if denial.permission.fields.get("conditional"):
-                    conditional = conditional or bool(denied)
-                else:
-                    actions -= denied
-            if actions:
-                yield resource, grant._replace(actions=actions, conditional=conditional)
+            left = reduce(Grant.less, denials.get(resource.id, ()), grant)
+            if left.actions:
+                yield resource, left
 
     def _grants(self, holders: Sequence[_Holder]) -> Iterator[tuple[Entity, Grant]]:
         for holder in holders:

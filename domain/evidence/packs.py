@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+import orjson
 from sqlalchemy import select
 
 from domain.evidence.section import Section
@@ -22,10 +23,15 @@ class Pack(NamedTuple):
     previous_hash: str | None
     sealed_at: datetime
     format_version: int
-    sections: Sequence[Section]
+    sections_json: str
     integrity_hash: str
     key_id: str
     signature: str
+
+    @property
+    def sections(self) -> Sequence[Section]:
+        sections: list[Section] = orjson.loads(self.sections_json)
+        return sections
 
 
 class SigningKey(NamedTuple):

@@ -1,22 +1,35 @@
 """Seals a pack for each revision of a finding, in the order that they were made."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from uuid import UUID
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, delete, func, select, tuple_
 
 from domain.evidence.contents import build_sections
 from domain.evidence.dossier import Dossier, load_dossiers
 from domain.evidence.packs import Pack, pack_id
-from domain.evidence.sealing import FORMAT_VERSION, Signer, integrity_hash, pack_header
-from models.bulk import insert_rows, select_among, update_rows, upsert_rows
+from domain.evidence.sealing import FORMAT_VERSION, Signer, canonical, integrity_hash, pack_header
+from models.bulk import insert_rows, select_among, upsert_rows
 from models.database import Transaction
-from models.findings import evidence_packs, finding_revisions, signing_keys
+from models.findings import evidence_packs, pending_packs, signing_keys
 
-PACKS_AT_ONCE = 2_000
+PACKS_AT_ONCE = 4_000
 
-_IS_WAITING = ~finding_revisions.c.published
-_OLDEST = select(func.min(finding_revisions.c.evaluated_at)).where(_IS_WAITING)
+_pending = pending_packs.c
+_OLDEST = select(func.min(_pending.evaluated_at))
+_IS_NEXT = _pending.evaluated_at == bindparam("oldest")
+_NEXT = (
+    select(*_pending["entity_id", "finding_id"])
+    .where(_IS_NEXT)
+    .order_by(*_pending["entity_id", "finding_id"])  # so that a subject's facts are loaded once
+    .limit(PACKS_AT_ONCE)
+)
+_DONE = delete(pending_packs).where(
+    _IS_NEXT,
+    tuple_(*_pending["entity_id", "finding_id"])
+    <= tuple_(bindparam("last_entity"), bindparam("last_finding")),
+)
 
 
 async def publish_batch(tx: Transaction, signer: Signer) -> bool:
@@ -24,17 +37,12 @@ async def publish_batch(tx: Transaction, signer: Signer) -> bool:
     oldest = await tx.scalar(_OLDEST)
     if oldest is None:
         return False
-    finding_ids = await tx.scalars(
-        select(finding_revisions.c.finding_id)
-        .where(_IS_WAITING, finding_revisions.c.evaluated_at == oldest)
-        .order_by(finding_revisions.c.entity_id)  # so that a subject's facts are loaded once
-        .limit(PACKS_AT_ONCE)
-    )
-    packs = await _seal(tx, await load_dossiers(tx, finding_ids, oldest), signer)
+    taken = await tx.all(_NEXT, oldest=oldest)
+    dossiers = await load_dossiers(tx, [row.finding_id for row in taken], oldest)
+    packs = _seal(tx.tenant_id, dossiers, await _previous_hashes(tx, dossiers), signer)
     await register_key(tx, signer)
     await insert_rows(tx, evidence_packs, Pack._fields, packs)
-    sealed = ((pack.finding_id, pack.sequence) for pack in packs)
-    await update_rows(tx, finding_revisions, ("finding_id", "revision"), sealed, published=True)
+    await tx.execute(_DONE, oldest=oldest, last_entity=taken[-1][0], last_finding=taken[-1][1])
     return await tx.scalar(_OLDEST) is not None
 
 
@@ -43,36 +51,34 @@ async def register_key(tx: Transaction, signer: Signer) -> None:
     await upsert_rows(tx, signing_keys, ("id", "public_key"), key, overwrite=())
 
 
-async def _seal(tx: Transaction, dossiers: Sequence[Dossier], signer: Signer) -> list[Pack]:
-    previous_ids = {
-        finding_id: pack_id(finding_id, number - 1)
-        for finding_id, number, *_ in (dossier.revision for dossier in dossiers)
-        if number > 1
-    }
+async def _previous_hashes(tx: Transaction, dossiers: Sequence[Dossier]) -> dict[str, str]:
+    revisions = (dossier.revision for dossier in dossiers)
+    ids = (pack_id(one.finding_id, one.revision - 1) for one in revisions if one.revision > 1)
     hashes = select(evidence_packs.c.finding_id, evidence_packs.c.integrity_hash)
-    rows = await select_among(tx, hashes, evidence_packs.c.id, previous_ids.values())
-    previous_hashes = {row.finding_id: row.integrity_hash for row in rows}
-    sealed_at = datetime.now(UTC).replace(microsecond=0)
+    rows = await select_among(tx, hashes, evidence_packs.c.id, ids)
+    return {row.finding_id: row.integrity_hash for row in rows}
 
-    packs = []
+
+def _seal(
+    tenant_id: UUID, dossiers: Sequence[Dossier], previous_hashes: Mapping[str, str], signer: Signer
+) -> Iterator[Pack]:
+    sealed_at = datetime.now(UTC).replace(microsecond=0)
     for dossier, sections in zip(dossiers, build_sections(dossiers), strict=True):
         finding_id, sequence = dossier.revision.finding_id, dossier.revision.revision
         previous_hash = previous_hashes[finding_id] if sequence > 1 else None
-        header = pack_header(tx.tenant_id, finding_id, sequence, previous_hash, sealed_at)
-        sealed = integrity_hash(header, sections)
-        packs.append(
-            Pack(
-                id=pack_id(finding_id, sequence),
-                finding_id=finding_id,
-                sequence=sequence,
-                previous_pack_id=previous_ids.get(finding_id),
-                previous_hash=previous_hash,
-                sealed_at=sealed_at,
-                format_version=FORMAT_VERSION,
-                sections=sections,
-                integrity_hash=sealed,
-                key_id=signer.key_id,
-                signature=signer.sign(sealed),
-            )
+        header = pack_header(tenant_id, finding_id, sequence, previous_hash, sealed_at)
+        texts = list(map(canonical, sections))
+        sealed = integrity_hash(header, texts)
+        yield Pack(
+            id=pack_id(finding_id, sequence),
+            finding_id=finding_id,
+            sequence=sequence,
+            previous_pack_id=pack_id(finding_id, sequence - 1) if previous_hash else None,
+            previous_hash=previous_hash,
+            sealed_at=sealed_at,
+            format_version=FORMAT_VERSION,
+            sections_json=(b"[%b]" % b",".join(texts)).decode(),
+            integrity_hash=sealed,
+            key_id=signer.key_id,
+            signature=signer.sign(sealed),
         )
-    return packs

@@ -1,7 +1,7 @@
 """Hashing and signing. docs/evidence.md gives the format, for anyone who verifies it."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from hashlib import sha256
 from typing import Any
@@ -18,13 +18,18 @@ FORMAT_VERSION = 1
 _SHORTEST_SECRET = 32
 
 
-def canonical_hash(value: Any) -> str:
+def canonical(value: Any) -> bytes:
     """Sorted, compact JSON is RFC 8785 for what packs hold: ASCII keys, and no fractions."""
-    return sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
 
 
-def integrity_hash(header: Mapping[str, Any], sections: Sequence[Mapping[str, Any]]) -> str:
-    return canonical_hash({**header, "sectionHashes": list(map(canonical_hash, sections))})
+def canonical_hash(value: Any) -> str:
+    return sha256(canonical(value)).hexdigest()
+
+
+def integrity_hash(header: Mapping[str, Any], canonical_sections: Iterable[bytes]) -> str:
+    hashes = [sha256(section).hexdigest() for section in canonical_sections]
+    return canonical_hash({**header, "sectionHashes": hashes})
 
 
 def pack_header(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from itertools import islice
 from typing import TypedDict
 
@@ -40,5 +41,6 @@ def cell_text(cell: Cell) -> str:
     return "" if cell is None else str(cell)
 
 
+@lru_cache(4096)  # packs name the same few moments again and again
 def moment(at: datetime) -> str:
     return at.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

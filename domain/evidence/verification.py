@@ -12,7 +12,13 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from domain.errors import Invalid
-from domain.evidence.sealing import FORMAT_VERSION, canonical_hash, integrity_hash, key_id
+from domain.evidence.sealing import (
+    FORMAT_VERSION,
+    canonical,
+    canonical_hash,
+    integrity_hash,
+    key_id,
+)
 
 Keys = Mapping[str, Ed25519PublicKey]
 
@@ -66,7 +72,7 @@ def _check_chains(statement: dict[str, Any], packs: list[dict[str, Any]], keys: 
         if pack is None or (pack["findingId"], pack["sequence"]) != (head["findingId"], sequence):
             raise Invalid(f"{name} is missing or out of order")
         header = {key: value for key, value in pack.items() if key not in _NOT_HASHED}
-        sealed = integrity_hash(header, pack["sections"])
+        sealed = integrity_hash(header, map(canonical, pack["sections"]))
         if sealed != pack["integrityHash"] or "sectionHashes" in header:
             raise Invalid(f"{name} has been changed")
         _check_signature(name, pack, sealed, keys)

@@ -15,7 +15,7 @@ from domain.findings.posture import take_snapshot
 from domain.findings.revising import firing, resolved, save_revisions, standing
 from domain.findings.rule import Answer, Cause, Draft, NotEvaluable, Rule, Terms
 from domain.findings.rules import RULES
-from domain.findings.subjects import find_stand_ins, load_subjects
+from domain.findings.subjects import Subjects, find_stand_ins, load_subjects
 from domain.findings.triage import load_decisions
 from domain.ids import Prefix, derive_id
 from domain.tenancy.tenants import TenantSettings, load_tenant
@@ -60,13 +60,14 @@ class _Evaluation:
             for rule in RULES.values()
             if (chosen := settings.rule(rule.type)).enabled
         }
+        self._earlier: Subjects | None = None
         self.outcome = Outcome()
         self.group_ids: set[str] = set()
         self.causes: dict[str, Cause] = {}
 
     async def judge(self, entity_ids: Collection[str]) -> None:
         tx = self._tx
-        subjects = await load_subjects(tx, entity_ids, self._now)
+        subjects = self._earlier = await load_subjects(tx, entity_ids, self._now, self._earlier)
         stand_ins = await find_stand_ins(subjects.graph, subjects.facts)
         standings = await load_standings(tx, EVERYTHING, entity_ids)
         judged = {key: facts for key, facts in subjects.facts.items() if key not in stand_ins}

@@ -15,7 +15,7 @@ from domain.findings.triage import Decision, Triage, in_force
 from domain.ids import digest
 from models.bulk import insert_rows, upsert_rows
 from models.database import Transaction
-from models.findings import finding_revisions, findings
+from models.findings import finding_revisions, findings, pending_packs
 
 
 def firing(
@@ -97,3 +97,5 @@ async def save_revisions(tx: Transaction, revised: Sequence[Finding], now: datet
     rows = ((one.id, RULES[one.type].version, *recorded(one)) for one in revised)
     names = ("finding_id", "rule_version", *REVISED_FIELDS)
     await insert_rows(tx, finding_revisions, names, rows, evaluated_at=now)
+    waiting = ((one.entity_id, one.id) for one in revised)
+    await insert_rows(tx, pending_packs, ("entity_id", "finding_id"), waiting, evaluated_at=now)

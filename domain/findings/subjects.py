@@ -15,17 +15,26 @@ from domain.store.graph import Graph
 from domain.store.usage import load_logs, load_uses
 from models.database import Transaction
 
+_MOST_NODES_LENT = 200_000
+
 
 @dataclass(frozen=True)
 class Subjects:
     graph: Graph
+    authority: Authority
     facts: dict[str, Facts]  # of those that are not removed
 
 
-async def load_subjects(tx: Transaction, entity_ids: Collection[str], as_of: datetime) -> Subjects:
-    graph = Graph(tx, as_of=as_of)
+async def load_subjects(
+    tx: Transaction, entity_ids: Collection[str], as_of: datetime, earlier: Subjects | None = None
+) -> Subjects:
+    """`earlier` subjects of the same moment lend what they have loaded, unless that is a lot."""
+    if earlier and len(earlier.graph.known) <= _MOST_NODES_LENT:
+        graph, authority = earlier.graph, earlier.authority
+    else:
+        graph = Graph(tx, as_of=as_of)
+        authority = Authority(graph)
     await graph.load(entity_ids)
-    authority = Authority(graph)
     nodes = (node for node in map(graph.node, entity_ids) if node and node.type in JUDGED_TYPES)
     keepers = await _keepers(graph, entity_ids)
     bare = [_from_graph(graph, authority, node, keepers.get(node.id, [])) for node in nodes]
@@ -47,7 +56,7 @@ async def load_subjects(tx: Transaction, entity_ids: Collection[str], as_of: dat
         )
         for one in bare
     }
-    return Subjects(graph, facts)
+    return Subjects(graph, authority, facts)
 
 
 async def find_stand_ins(graph: Graph, facts: Mapping[str, Facts]) -> set[str]:

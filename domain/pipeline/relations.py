@@ -1,6 +1,7 @@
 """A scan's edges, tombstones and usage logs, with entity ids in place of the source's own."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from uuid import UUID
 
 from domain.ids import Prefix, derive_id, entity_id
@@ -18,14 +19,16 @@ _PARSERS = {field.name: parser_for(field) for field in EDGE_PROPERTIES}
 
 def edges_of(scan: Scan, tenant_id: UUID) -> dict[EdgeKey, Properties]:
     tenant = str(tenant_id)
+    node_id = cache(partial(entity_id, tenant))  # most nodes are at the end of several edges
     edges: dict[EdgeKey, Properties] = {}
     for edge in scan.edges:
         if edge.type is EdgeType.HOLDS_DATA_OF:
             target_id = id_of(tenant, ACCOUNT, *edge.target)
         else:
-            target_id = entity_id(tenant, *edge.target)
-        key = EdgeKey(entity_id(tenant, *edge.source), edge.type.value, target_id)
-        edges.setdefault(key, {}).update(_properties(edge, scan))
+            target_id = node_id(*edge.target)
+        properties = edges.setdefault(EdgeKey(node_id(*edge.source), edge.type, target_id), {})
+        if edge.properties:
+            properties.update(_properties(edge, scan))
     return edges
 
 

@@ -52,5 +52,6 @@ async def _write_edges(tx: Transaction, plan: Plan) -> None:
     connector_id, changed = plan.changes.connector_id, plan.changes.edges
     key = (*EdgeKey._fields, "connector_id")
     await expire(tx, plan.stamp, edges, key, ((*edge, connector_id) for edge in changed))
-    rows = ((*edge, connector_id, said) for edge, said in changed.items() if said is not None)
+    begun = sorted((edge for edge, said in changed.items() if said is not None), key=itemgetter(0))
+    rows = ((*edge, connector_id, changed[edge]) for edge in begun)
     await begin(tx, plan.stamp, edges, (*key, "properties"), rows)

@@ -19,7 +19,7 @@ def create() -> None:
         sa.Column("previous_hash", sa.Text()),
         sa.Column("sealed_at", MOMENT, nullable=False),
         sa.Column("format_version", sa.Integer(), nullable=False),
-        sa.Column("sections", JSONB, nullable=False),
+        sa.Column("sections_json", sa.Text(), nullable=False),
         sa.Column("integrity_hash", sa.Text(), nullable=False),
         sa.Column("key_id", KEY, nullable=False),
         sa.Column("signature", sa.Text(), nullable=False),

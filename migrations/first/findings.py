@@ -55,17 +55,20 @@ def create() -> None:
         sa.Column("explanation", sa.Text(), nullable=False),
         sa.Column("advice", JSONB, nullable=False),
         sa.Column("resolution", sa.Text()),
-        sa.Column("published", sa.Boolean(), server_default=sa.false(), nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "finding_id", "revision"),
     )
     op.create_index("finding_revisions_by_entity", "finding_revisions", ["tenant_id", "entity_id"])
-    op.create_index(
-        "finding_revisions_unpublished",
-        "finding_revisions",
-        ["tenant_id", "evaluated_at", "entity_id"],
-        postgresql_where=sa.text("NOT published"),
+    protect("finding_revisions", api=READ, pipeline=APPEND)
+
+    op.create_table(
+        "pending_packs",
+        tenant_id(),
+        sa.Column("evaluated_at", MOMENT, nullable=False),
+        sa.Column("entity_id", KEY, nullable=False),
+        sa.Column("finding_id", KEY, nullable=False),
+        sa.PrimaryKeyConstraint("tenant_id", "evaluated_at", "entity_id", "finding_id"),
     )
-    protect("finding_revisions", api=READ, pipeline=f"{APPEND}, UPDATE (published)")
+    protect("pending_packs", pipeline=f"{APPEND}, DELETE")
 
     op.create_table(
         "finding_decisions",

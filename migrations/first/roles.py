@@ -4,10 +4,12 @@ from alembic import op
 
 from migrations.access import create_role, reserve_function
 
-# Only a table's owner may analyse it. This does those that have grown by half since the last time.
+# Only a table's owner may analyse it. This does those that have grown by half since the last time,
+# from a quarter of the usual sample, since a sync waits for it.
 REFRESH_STATISTICS = """
 CREATE FUNCTION refresh_statistics() RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET default_statistics_target = 25 AS $$
 DECLARE grown regclass;
 BEGIN
     FOR grown IN

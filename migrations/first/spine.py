@@ -77,6 +77,12 @@ def create() -> None:
         postgresql_where=IS_CURRENT,
     )
     op.create_index(
+        "entities_by_change",
+        "entities",
+        ["tenant_id", "type", "valid_at", "id"],
+        postgresql_where=IS_CURRENT,
+    )
+    op.create_index(
         "entities_by_natural_key",
         "entities",
         ["tenant_id", "natural_key"],

@@ -33,7 +33,12 @@ class Holdings:
         entities = {
             key: one for key, one in self.entities.items() if scope.has(one.type, one.source_system)
         }
-        edges = {key: one for key, one in self.edges.items() if self._has_edge(scope, key)}
+        edges = {
+            key: one
+            for key, one in self.edges.items()
+            if (key.source_id in entities and key.target_id in entities)
+            or self._has_edge(scope, key)
+        }
         return Holdings(self.connector_id, entities, edges)
 
     def count_types(self, entity_ids: Collection[str]) -> Counter[str]:
