@@ -8,8 +8,8 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { HashRouter } from "react-router";
 import { App } from "./App";
-import { complain } from "./api/useChange";
 import { arrive } from "./entry/arrival";
+import { complain } from "./notify";
 import { readableColours, theme } from "./theme";
 
 const nonce = document.querySelector<HTMLMetaElement>("meta[property=csp-nonce]")?.nonce ?? "";

@@ -12,8 +12,15 @@ def button(page, name):
 
 
 async def drop(page, files):
-    await page.get_by_label("Files to import").set_input_files(
-        [{"name": name, "mimeType": "", "buffer": text.encode()} for name, text in files.items()]
+    """As from a folder, whose files come with their paths."""
+    await page.get_by_label("Files to import").evaluate(
+        """(input, files) => {
+          const value = Object.entries(files).map(([path, text]) =>
+            Object.assign(new File([text], path.split("/").at(-1)), { path }));
+          Object.defineProperty(input, "files", { value, configurable: true });
+          input.dispatchEvent(new Event("change", { bubbles: true }));
+        }""",
+        files,
     )
 
 
@@ -24,9 +31,10 @@ async def manage(page, choice):
 
 async def test_a_file_is_mapped_imported_mended_and_rolled_back(visitor, acme):
     accounts = f"id,Firma,Renewal date,ARR\n1,{MARKUP},03/04/2026,5\n2,Birch,,\n2,Cedar,,\n1,C,,"
+    await acme.mutate("configureTenant", input="{products: [ENGINEERING]}")  # no accounts there
     page = await visitor.open("/sources", acme.token)
     heading = page.get_by_role("heading", level=1)
-    await drop(page, {"accounts.csv": accounts, "terms.html": "<p>Ninety days</p>"})
+    await drop(page, {"/q1/accounts.csv": accounts, "/q1/terms.html": "<p>Ninety days</p>"})
     await button(page, "Add 1 document").click()
     await page.get_by_label("Date order of Renewal date").select_option("dmy")
     await page.get_by_label("Field for Firma").select_option(label="Name")

@@ -3,9 +3,9 @@ import { print } from "graphql";
 import { get, set } from "idb-keyval";
 import { useSyncExternalStore } from "react";
 import type { TypedDocumentNode } from "urql";
+import { complain } from "../notify";
 import { Refusal, refusalIn } from "./errors";
 import { EndSessionDocument, RenewSessionDocument } from "./generated";
-import { complain } from "./useChange";
 
 /** A session, or a bare token, which cannot be renewed. */
 type Credential = { accessToken: string; refreshToken?: string; expiresAt?: string };

@@ -1,18 +1,10 @@
-import { notifications } from "@mantine/notifications";
 import { useState } from "react";
 import { type AnyVariables, type TypedDocumentNode, useMutation } from "urql";
+import { warn } from "../notify";
 import { messageOf, sentence } from "./errors";
 import type { ProblemFragment } from "./generated";
 
 type Payload = { userErrors: ProblemFragment[] };
-
-export function complain(error: unknown) {
-  notifications.show({ color: "red", message: messageOf(error), autoClose: 8000 });
-}
-
-export function confirm(message: string) {
-  notifications.show({ message });
-}
 
 /**
  * A mutation whose one field is aliased `result`. `run` gives that payload, or undefined if nothing
@@ -30,7 +22,7 @@ export function useChange<P extends Payload, V extends AnyVariables>(
     const message = error ? messageOf(error) : refusals || undefined;
     setProblem(message);
     if (!message) return data?.result;
-    if (!inline) notifications.show({ color: "red", message, autoClose: 8000 });
+    if (!inline) warn(message);
   }
   return { run, running: fetching, problem };
 }

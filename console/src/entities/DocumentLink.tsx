@@ -2,7 +2,7 @@ import { Anchor } from "@mantine/core";
 import { Download } from "lucide-react";
 import type { AttachedFragment } from "../api/generated";
 import { download } from "../api/http";
-import { complain } from "../api/useChange";
+import { complain } from "../notify";
 
 export function DocumentLink({ document }: { document: AttachedFragment }) {
   const { id, title, fileName } = document;

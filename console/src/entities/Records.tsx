@@ -1,20 +1,19 @@
-import { Button, Paper, Tabs } from "@mantine/core";
-import { Link, useNavigate, useParams } from "react-router";
-import { RecordTypesDocument, type WorkspaceQuery } from "../api/generated";
+import { Paper, Tabs } from "@mantine/core";
+import { useNavigate, useParams } from "react-router";
+import { RecordTypesDocument } from "../api/generated";
 import { useLoad } from "../api/useLoad";
+import { AddSource } from "../parts/AddSource";
 import { Empty } from "../parts/Empty";
 import { Loaded } from "../parts/Loaded";
 import { NotFound } from "../parts/NotFound";
 import { Page } from "../parts/Page";
 import { paths } from "../paths";
-import { useWorkspace } from "../shell/workspace";
+import { type Module, useWorkspace } from "../shell/workspace";
 import { RecordList } from "./records/RecordList";
-
-type Module = WorkspaceQuery["navigation"]["modules"][number];
 
 export default function Records() {
   const params = useParams();
-  const module = useWorkspace().navigation.modules.find(({ id }) => id === params.module);
+  const module = useWorkspace().modules.find(({ id }) => id === params.module);
   if (module && (!params.type || module.types.includes(params.type))) {
     return <ModulePage key={module.id} module={module} chosen={params.type} />;
   }
@@ -25,11 +24,7 @@ function ModulePage({ module, chosen }: { module: Module; chosen?: string }) {
   const { id, title, types, density } = module;
   const load = useLoad(RecordTypesDocument, { names: types });
   const navigate = useNavigate();
-  const addSource = useWorkspace().can("IMPORT") && (
-    <Button component={Link} to={paths.sources}>
-      Add a source
-    </Button>
-  );
+  const addSource = useWorkspace().can("IMPORT") && <AddSource />;
   const shown = chosen ?? types.find((one) => !density?.emptyTypes.includes(one)) ?? types[0];
   const advice = addSource ? density?.advice : undefined;
   const isSparse = density?.level === "SPARSE";

@@ -1,8 +1,8 @@
 import { Paper, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import * as api from "../api/generated";
-import { type Load, useLoad } from "../api/useLoad";
-import { type Turning, usePages } from "../api/usePages";
+import { useLoad } from "../api/useLoad";
+import { type Pages, usePages } from "../api/usePages";
 import { count, number } from "../format";
 import { Empty } from "../parts/Empty";
 import { Loaded } from "../parts/Loaded";
@@ -69,7 +69,7 @@ const narrowing = ({ rule, severity }: Filters) => ({
 
 type ListingProps<T> = {
   title: string;
-  load: Load<unknown> & { turning: Turning };
+  load: Pages<unknown>;
   list?: { nodes: T[]; totalCount: number; pageInfo: api.PagingFragment };
   filters: Filters;
   children: (item: T) => ReactNode;

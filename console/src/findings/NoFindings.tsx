@@ -1,10 +1,8 @@
-import { Button } from "@mantine/core";
-import { Link } from "react-router";
 import { JudgedEntitiesDocument } from "../api/generated";
 import { useLoad } from "../api/useLoad";
+import { AddSource } from "../parts/AddSource";
 import { Empty } from "../parts/Empty";
 import { Loaded } from "../parts/Loaded";
-import { paths } from "../paths";
 import { useWorkspace } from "../shell/workspace";
 import type { Filters } from "./useFilters";
 
@@ -12,16 +10,11 @@ import type { Filters } from "./useFilters";
 export function NoFindings({ filters }: { filters: Filters }) {
   const { can } = useWorkspace();
   const load = useLoad(JudgedEntitiesDocument, {});
-  const addData = (
-    <Button component={Link} to={paths.sources}>
-      Add a source
-    </Button>
-  );
   return (
     <Loaded load={load}>
       {({ entities }) =>
         !entities.nodes.length ? (
-          <Empty title="Spine has no access data yet" action={can("IMPORT") && addData}>
+          <Empty title="Spine has no access data yet" action={can("IMPORT") && <AddSource />}>
             Findings come from a Kubernetes, AWS or Entra export, or any other access graph.
           </Empty>
         ) : filters.status !== "active" || filters.rule || filters.severity ? (

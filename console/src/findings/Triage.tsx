@@ -2,7 +2,8 @@ import { Button, Menu, Text, Textarea, TextInput } from "@mantine/core";
 import { ChevronDown } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import * as api from "../api/generated";
-import { confirm, useChange } from "../api/useChange";
+import { useChange } from "../api/useChange";
+import { announce } from "../notify";
 import { Dialog } from "../parts/Dialog";
 import { useWorkspace } from "../shell/workspace";
 
@@ -58,7 +59,7 @@ function Acceptance({ id, ...props }: FormProps) {
   );
   async function send(reason: string) {
     const result = await run({ id, reason, until: `${day}T23:59:59Z` });
-    if (result) confirm("Proposed. It waits in the inbox for approval.");
+    if (result) announce("Proposed. It waits in the inbox for approval.");
     return result;
   }
   return (

@@ -5,7 +5,8 @@ import { type Client, useClient } from "urql";
 import { Refusal } from "../api/errors";
 import * as api from "../api/generated";
 import { save } from "../api/http";
-import { complain, useChange } from "../api/useChange";
+import { useChange } from "../api/useChange";
+import { complain } from "../notify";
 
 export const KEY_FILE = "spine.pem";
 export const BUNDLE_FILE = "evidence.json";

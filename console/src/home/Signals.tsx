@@ -1,7 +1,6 @@
 import { Text } from "@mantine/core";
 import type { LatestSignalsQuery } from "../api/generated";
-import type { Load } from "../api/useLoad";
-import type { Turning } from "../api/usePages";
+import type { Pages } from "../api/usePages";
 import { number } from "../format";
 import { Empty } from "../parts/Empty";
 import { Loaded } from "../parts/Loaded";
@@ -9,7 +8,7 @@ import { Pager } from "../parts/Pager";
 import { Panel } from "../parts/Panel";
 import { SignalRow } from "../parts/SignalRow";
 
-export function Signals({ load }: { load: Load<LatestSignalsQuery> & { turning: Turning } }) {
+export function Signals({ load }: { load: Pages<LatestSignalsQuery> }) {
   const open = load.data && (
     <Text size="xs" c="dimmed" role="status">
       {number(load.data.signals.totalCount)} open, updated live

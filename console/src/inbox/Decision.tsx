@@ -1,10 +1,10 @@
 import { Group, Text, TextInput } from "@mantine/core";
-import { notifications } from "@mantine/notifications";
 import { useState } from "react";
 import { sentence } from "../api/errors";
 import * as api from "../api/generated";
 import { useChange } from "../api/useChange";
 import { number } from "../format";
+import { announce } from "../notify";
 import { Confirmation } from "./Confirmation";
 import { KeyButton } from "./KeyButton";
 import { isOpen, KINDS } from "./kinds";
@@ -42,7 +42,7 @@ export function Decision({ item, merge, onDecided, onRefused }: Props) {
     setSeen(result.item.revision);
     setComment("");
     // At the foot of a phone, it would cover the next item's buttons.
-    notifications.show({ message: `${done}: ${item.title}`, position: "top-center" });
+    announce(`${done}: ${item.title}`, "top-center");
     onDecided("state" in result.item && result.item.state === "READY");
   }
 

@@ -2,7 +2,8 @@ import { Group, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { Refusal, sentence } from "../api/errors";
 import * as api from "../api/generated";
-import { complain, useChange } from "../api/useChange";
+import { useChange } from "../api/useChange";
+import { complain } from "../notify";
 import { Confirmation } from "./Confirmation";
 import { KeyButton } from "./KeyButton";
 

@@ -1,11 +1,10 @@
 import { Alert, Button, Stack, TextInput } from "@mantine/core";
 import { type ReactNode, type SubmitEvent, useState } from "react";
-import { Link } from "react-router";
 import type { AnyVariables, TypedDocumentNode } from "urql";
 import * as api from "../api/generated";
 import { useChange } from "../api/useChange";
+import { AddSource } from "../parts/AddSource";
 import { Empty } from "../parts/Empty";
-import { paths } from "../paths";
 import { useWorkspace } from "../shell/workspace";
 import { OneOf, SomeOf } from "./Choices";
 
@@ -108,14 +107,7 @@ export function Sources({ answers, onAnswered }: Step) {
 
 export function FirstLoad() {
   return (
-    <Empty
-      title="Bring in your first data"
-      action={
-        <Button component={Link} to={paths.sources}>
-          Add a source
-        </Button>
-      }
-    >
+    <Empty title="Bring in your first data" action={<AddSource />}>
       Drop an export, or connect a provider. You can check how a file is read before anything is
       stored.
     </Empty>

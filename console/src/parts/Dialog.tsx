@@ -1,5 +1,6 @@
 import { Alert, Button, Group, Modal, Stack } from "@mantine/core";
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import type { ReactNode, SubmitEvent } from "react";
+import { useReturnFocus } from "./useReturnFocus";
 
 type Props = {
   title: string;
@@ -18,17 +19,14 @@ type Props = {
 /** A form to confirm or cancel. It is open while it is rendered. */
 export function Dialog(props: Props) {
   const { title, verb, destroys, focus, size, running, problem, onConfirm, onClose } = props;
-  const [opener] = useState(document.activeElement);
-  function cancel() {
-    onClose();
-    if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
-  }
+  useReturnFocus();
+
   function submit(event: SubmitEvent) {
     event.preventDefault();
     if (!running) onConfirm();
   }
   return (
-    <Modal opened title={<b>{title}</b>} size={size} onClose={cancel}>
+    <Modal opened title={<b>{title}</b>} size={size} onClose={onClose}>
       <form
         onSubmit={submit}
         // Enter, still held from the button that opened this, is no confirmation.
@@ -40,7 +38,7 @@ export function Dialog(props: Props) {
           <Group justify="flex-end" gap="xs" mt="xs">
             <Button
               variant="default"
-              onClick={cancel}
+              onClick={onClose}
               data-autofocus={focus === "cancel" || undefined}
             >
               Cancel

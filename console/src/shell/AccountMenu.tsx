@@ -2,8 +2,8 @@ import { Avatar, Menu, UnstyledButton } from "@mantine/core";
 import { UserRound } from "lucide-react";
 import { useNavigate } from "react-router";
 import { signOut, switchTenant } from "../api/session";
-import { complain } from "../api/useChange";
 import { label } from "../format";
+import { complain } from "../notify";
 import { paths } from "../paths";
 import { useWorkspace } from "./workspace";
 

@@ -6,12 +6,13 @@ import { useLoad } from "../api/useLoad";
 import { useFeed } from "../api/useStream";
 import { number } from "../format";
 import { paths } from "../paths";
-import { useWorkspace } from "./workspace";
+import { isEmpty, useWorkspace } from "./workspace";
 
 export function Menu() {
-  const { places, modules } = useWorkspace().navigation;
-  const empty = modules.filter(({ density }) => density?.level === "EMPTY");
-  const filled = modules.filter((one) => !empty.includes(one));
+  const { navigation, modules } = useWorkspace();
+  const { places } = navigation;
+  const empty = modules.filter(isEmpty);
+  const filled = modules.filter((one) => !isEmpty(one));
   const link = ({ id, title }: { id: string; title: string }) => (
     <Item key={id} to={paths.records(id)} label={title} py={5} />
   );

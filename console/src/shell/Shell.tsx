@@ -23,7 +23,7 @@ import { Menu } from "./Menu";
 import { Mishap } from "./Mishap";
 import mark from "./mark.svg";
 import { SearchBox } from "./SearchBox";
-import { type Workspace, WorkspaceContext } from "./workspace";
+import { modulesOf, type Workspace, WorkspaceContext } from "./workspace";
 
 export function Shell() {
   const load = useLoad(WorkspaceDocument, {});
@@ -48,6 +48,7 @@ function Frame({ data, reload }: { data: WorkspaceQuery; reload: () => void }) {
   const { tenant, projection } = data.viewer;
   const workspace: Workspace = {
     ...data,
+    modules: modulesOf(data),
     reload,
     can: (ability) => projection.abilities.includes(ability),
     askTwin(about) {

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import * as api from "../../api/generated";
 import { useLoad } from "../../api/useLoad";
-import type { Turning } from "../../api/usePages";
+import { type Turning, turningThrough } from "../../api/usePages";
 import { paths } from "../../paths";
 import { useWorkspace } from "../../shell/workspace";
 
@@ -15,15 +15,10 @@ export type Sections = { overview: Overview; asOf?: string; turningOf: (list: Li
 export function useOverview(id: string, asOf?: string) {
   const [turned, setTurned] = useState({ asOf, trails: {} as Partial<Record<List, string[]>> });
   const trails = turned.asOf === asOf ? turned.trails : {};
-  function turningOf(list: List): Turning {
-    const trail = trails[list] ?? [];
-    const follow = (next: string[]) => setTurned({ asOf, trails: { ...trails, [list]: next } });
-    return {
-      page: trail.length,
-      back: () => follow(trail.slice(0, -1)),
-      forward: (cursor) => follow([...trail, cursor]),
-    };
-  }
+  const turningOf = (list: List) =>
+    turningThrough(trails[list] ?? [], (next) =>
+      setTurned({ asOf, trails: { ...trails, [list]: next } }),
+    );
   const cursors = Object.entries(trails).map(([list, trail]) => [list, trail.at(-1)]);
   const load = useLoad(api.EntityOverviewDocument, { id, asOf, ...Object.fromEntries(cursors) });
   return { load, turningOf };
@@ -31,7 +26,7 @@ export function useOverview(id: string, asOf?: string) {
 
 /** Where a type's records are listed, if they are in this member's menu. */
 export function useListPath() {
-  const { modules } = useWorkspace().navigation;
+  const { modules } = useWorkspace();
   return (type: string) => {
     const module = modules.find(({ types }) => types.includes(type));
     return module && paths.records(module.id, type);

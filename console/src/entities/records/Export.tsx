@@ -4,7 +4,7 @@ import { useTransition } from "react";
 import { useClient } from "urql";
 import { RecordCsvDocument, type RecordCsvQueryVariables } from "../../api/generated";
 import { save } from "../../api/http";
-import { complain } from "../../api/useChange";
+import { complain } from "../../notify";
 
 /** Every row that the filters keep, and every field, not only those on the screen. */
 export function Export({ name, variables }: { name: string; variables: RecordCsvQueryVariables }) {

@@ -9,6 +9,7 @@ import { count, number } from "../../format";
 import { Empty } from "../../parts/Empty";
 import { Loaded } from "../../parts/Loaded";
 import { Pager } from "../../parts/Pager";
+import { RemovablePill } from "../../parts/RemovablePill";
 import { columnsFor, RecordTable } from "../RecordTable";
 import { AddFilter } from "./AddFilter";
 import { Export } from "./Export";
@@ -104,10 +105,5 @@ function RelatedTo({ id, onRemove }: { id: string; onRemove: () => void }) {
 }
 
 function Applied({ words, onRemove }: { words: string; onRemove: () => void }) {
-  const button = { "aria-label": `Remove filter: ${words}`, "aria-hidden": false, tabIndex: 0 };
-  return (
-    <Pill size="md" withRemoveButton onRemove={onRemove} removeButtonProps={button}>
-      {words}
-    </Pill>
-  );
+  return <RemovablePill text={words} removal={`Remove filter: ${words}`} onRemove={onRemove} />;
 }

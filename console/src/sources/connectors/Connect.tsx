@@ -8,7 +8,7 @@ import {
   Text,
   TextInput,
 } from "@mantine/core";
-import { type FormEvent, useState } from "react";
+import { type SubmitEvent, useState } from "react";
 import {
   AskForConsentDocument,
   ConnectWithTokenDocument,
@@ -16,6 +16,7 @@ import {
 } from "../../api/generated";
 import { useChange } from "../../api/useChange";
 import { label } from "../../format";
+import { useReturnFocus } from "../../parts/useReturnFocus";
 import { useWatch } from "../syncs/progress";
 import { leaveForConsent, returnTo } from "./consent";
 import { type Settings, SettingsFields } from "./SettingsFields";
@@ -28,13 +29,14 @@ export function Connect({ vendor, again, takenIds, onClose }: Props) {
   const withToken = useChange(ConnectWithTokenDocument, { inline: true });
   const withConsent = useChange(AskForConsentDocument, { inline: true });
   const watch = useWatch();
+  useReturnFocus();
   const [id, setId] = useState(again ?? (takenIds.includes(vendor.name) ? "" : vendor.name));
   const [settings, setSettings] = useState<Settings>({});
   const [token, setToken] = useState("");
   const input = { vendor: vendor.name, id, settings: again ? undefined : settings };
   const isTaken = !again && takenIds.includes(id);
 
-  async function connect(event: FormEvent) {
+  async function connect(event: SubmitEvent) {
     event.preventDefault();
     const result = await withToken.run({ input, token });
     if (!result) return;

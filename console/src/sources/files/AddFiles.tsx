@@ -5,9 +5,10 @@ import { Upload } from "lucide-react";
 import { useTransition } from "react";
 import { useNavigate } from "react-router";
 import { messageOf } from "../../api/errors";
-import { complain } from "../../api/useChange";
 import { count } from "../../format";
+import { complain } from "../../notify";
 import { Panel } from "../../parts/Panel";
+import { RemovablePill } from "../../parts/RemovablePill";
 import { paths } from "../../paths";
 import { useWorkspace } from "../../shell/workspace";
 import { whenEnded } from "../syncs/progress";
@@ -40,19 +41,12 @@ export function AddFiles({ onImported }: { onImported: () => void }) {
           <>
             <Pill.Group>
               {names.map((name) => (
-                <Pill
+                <RemovablePill
                   key={name}
-                  size="md"
-                  withRemoveButton
+                  text={name}
+                  removal={`Leave out ${name}`}
                   onRemove={() => draft.remove([name])}
-                  removeButtonProps={{
-                    "aria-label": `Leave out ${name}`,
-                    "aria-hidden": false,
-                    tabIndex: 0,
-                  }}
-                >
-                  {name}
-                </Pill>
+                />
               ))}
             </Pill.Group>
             <RefusedFiles draft={draft} />

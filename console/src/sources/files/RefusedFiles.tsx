@@ -1,7 +1,7 @@
 import { Alert, Button, Stack, Text } from "@mantine/core";
 import { useTransition } from "react";
-import { complain, confirm } from "../../api/useChange";
 import { count } from "../../format";
+import { announce, complain } from "../../notify";
 import { useWorkspace } from "../../shell/workspace";
 import { ColumnRow, FieldSelect, NotationSelect, TypeSelect } from "./controls";
 import { addDocuments, type Question, type Refused } from "./routes";
@@ -28,7 +28,7 @@ function Documents({ names, draft }: { names: string[]; draft: Draft }) {
   async function add() {
     const files = new Map([...draft.files].filter(([name]) => names.includes(name)));
     const { documents } = await addDocuments(files);
-    confirm(`Added ${count(documents.length, "document")}. Search finds each once it is read.`);
+    announce(`Added ${count(documents.length, "document")}. Search finds each once it is read.`);
     draft.remove(documents.map(({ file }) => file));
   }
   return (

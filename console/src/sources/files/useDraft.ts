@@ -14,9 +14,19 @@ export type Draft = ReturnType<typeof useDraft>;
 
 const NOTHING: Given = { files: new Map(), perFile: {} };
 
-// Browsers send a quotation mark as %22, and Spine's replies must name a file as it is named here.
-const nameOf = (file: FileWithPath) =>
-  (file.path ?? file.name).replace(/^\.?\//, "").replaceAll('"', "'");
+/**
+ * Spine's replies must name a file as it is named here. It would drop a folder from a name, and
+ * browsers send a quotation mark as %22. A namesake from another folder is named by its whole path.
+ */
+function nameAmong(files: ReadonlyMap<string, FileWithPath>, file: FileWithPath) {
+  const safe = (path: string) =>
+    path
+      .replace(/^\.?\//, "")
+      .replaceAll(/[/\\]/g, "-")
+      .replaceAll('"', "'");
+  const namesake = files.get(safe(file.name));
+  return safe(namesake && namesake.path !== file.path ? (file.path ?? file.name) : file.name);
+}
 
 export const isPartOf = (file: string, origin: string) =>
   origin === file || origin.startsWith(`${file} [`);
@@ -53,8 +63,11 @@ export function useDraft() {
     error: tried.error,
     isTrying: tried.given !== given,
     add(added: FileWithPath[]) {
-      const named = added.map((file) => [nameOf(file), file] as const);
-      setGiven(({ files, perFile }) => ({ files: new Map([...files, ...named]), perFile }));
+      setGiven(({ files, perFile }) => {
+        const all = new Map(files);
+        for (const file of added) all.set(nameAmong(all, file), file);
+        return { files: all, perFile };
+      });
     },
     remove(names: string[]) {
       setGiven(({ files, perFile }) => ({

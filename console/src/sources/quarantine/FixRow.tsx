@@ -4,7 +4,8 @@ import { useNavigate } from "react-router";
 import { useClient } from "urql";
 import { sentence } from "../../api/errors";
 import { type HeldRowFragment, ReplayRowDocument, SyncReportDocument } from "../../api/generated";
-import { confirm, useChange } from "../../api/useChange";
+import { useChange } from "../../api/useChange";
+import { announce } from "../../notify";
 import { Dialog } from "../../parts/Dialog";
 import { paths } from "../../paths";
 import { useWorkspace } from "../../shell/workspace";
@@ -40,7 +41,7 @@ export function FixRow({ row, onClose }: { row: HeldRowFragment; onClose: () => 
     workspace.reload();
     onClose();
     if (sync?.status === "COMPLETED" && !sync.metrics.recordsQuarantined) {
-      confirm(`Imported ${placeOf(row)}.`);
+      announce(`Imported ${placeOf(row)}.`);
     } else navigate(paths.sync(id));
   }
 

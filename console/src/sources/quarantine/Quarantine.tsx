@@ -7,9 +7,10 @@ import {
   QuarantinedRowsDocument,
 } from "../../api/generated";
 import { download } from "../../api/http";
-import { complain, useChange } from "../../api/useChange";
+import { useChange } from "../../api/useChange";
 import { usePages } from "../../api/usePages";
 import { number } from "../../format";
+import { complain } from "../../notify";
 import { Loaded } from "../../parts/Loaded";
 import { Pager } from "../../parts/Pager";
 import { Panel } from "../../parts/Panel";

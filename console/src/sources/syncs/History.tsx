@@ -1,7 +1,6 @@
 import { Group, Stack, Text } from "@mantine/core";
 import type { SyncHistoryQuery, SyncRowFragment } from "../../api/generated";
-import type { Load } from "../../api/useLoad";
-import type { Turning } from "../../api/usePages";
+import type { Pages } from "../../api/usePages";
 import { Ago } from "../../parts/Ago";
 import { Empty } from "../../parts/Empty";
 import { PageLink } from "../../parts/Links";
@@ -13,7 +12,7 @@ import { outcome, titleOf } from "../wording";
 import { useProgress } from "./progress";
 import { StatusBadge } from "./StatusBadge";
 
-type Props = { load: Load<SyncHistoryQuery> & { turning: Turning }; source: string | null };
+type Props = { load: Pages<SyncHistoryQuery>; source: string | null };
 
 export function History({ load, source }: Props) {
   const showAll = source && (
