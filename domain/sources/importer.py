@@ -63,8 +63,8 @@ class Part:
 class Accepted:
     part: Part
     source: str  # unless the person names another
-    mode: ScanMode  # likewise
-    scanned_at: datetime | None = None  # likewise; None if the file does not say
+    mode: ScanMode  # unless the person chooses another
+    scanned_at: datetime | None = None  # the file's own, if it says and the person does not
     sync_id: str | None = None  # the sender's own, which makes sending it again a no-op
     others: Sequence["Accepted"] = ()  # what the file holds for further sources
     records: int = 0  # if they can be counted without reading the payload

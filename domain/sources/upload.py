@@ -74,6 +74,9 @@ class Upload:
         if count > self.limits.records:
             raise TooLarge(f"{self.name}: over the limit of {self.limits.records:,} records")
 
+    def too_deep(self) -> TooLarge:
+        return TooLarge(f"{self.name}: nested over the limit of {self.limits.nesting} levels")
+
     def _check_size(self, size: int) -> None:
         if size > self.limits.upload_bytes:
             raise TooLarge(f"{self.name}: over the limit of {self.limits.upload_bytes:,} bytes")

@@ -9,7 +9,7 @@ from domain.authority.overlap import outline
 from domain.ids import digest
 from domain.registry.graph import EdgeType
 from domain.sources.aws.arn import Key, iam_key, without_path
-from domain.sources.aws.canvas import Canvas
+from domain.sources.aws.canvas import AwsCanvas
 from domain.sources.aws.evaluation import Caller, evaluate
 from domain.sources.aws.objects import Object
 from domain.sources.aws.rules import Rule, depends_on_caller
@@ -23,7 +23,7 @@ _MOST_EDGES_EACH = 4  # beyond this many for each caller and role, they are join
 class Chains:
     """Callers with the same rights are judged once against roles that treat them all alike."""
 
-    def __init__(self, canvas: Canvas, callers: Sequence[Caller]) -> None:
+    def __init__(self, canvas: AwsCanvas, callers: Sequence[Caller]) -> None:
         self.canvas = canvas
         self.callers = {caller.principal.key: caller for caller in callers}
         self.named: list[tuple[Key, Object]] = []  # callers that a trust policy names
@@ -56,14 +56,15 @@ class Chains:
             self.particular.add(role.key)
 
     def draw(self) -> None:
+        # These come first, so that a named caller's own verdict stands over a stranger's.
+        for key, role in self.named:
+            if key in self.callers:
+                self._join([self.callers[key]], self._assumable(self.callers[key], [role]))
         alike = defaultdict(list)
         for caller in self.callers.values():
             alike[_likeness(caller)].append(caller)
         for callers in alike.values():
             self._draw_alike(callers)
-        for key, role in self.named:
-            if key in self.callers:
-                self._join([self.callers[key]], self._assumable(self.callers[key], [role]))
 
     def _draw_alike(self, callers: Sequence[Caller]) -> None:
         rules = _on_assuming(callers[0].entitlements.allows)

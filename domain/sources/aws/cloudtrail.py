@@ -7,10 +7,10 @@ from pydantic import Field, Json
 
 from domain.sources.aws.arn import ACCOUNT_ID, Key, iam_key, split_arn
 from domain.sources.aws.objects import Export, Use
-from domain.sources.aws.shapes import PascalShape, Time
-from domain.sources.kubernetes.objects import Name, Shape, Text
+from domain.sources.aws.shapes import PascalShape
+from domain.sources.platforms.shapes import Moment, Name, Shape, Text
 
-# Where a log names a service or an operation otherwise than policies do.
+# Services and operations whose names in a log differ from their names in policies.
 _SERVICES = {"monitoring": "cloudwatch", "email": "ses", "tagging": "tag"}
 _ACTIONS = {
     "lambda:Invoke": "lambda:InvokeFunction",
@@ -50,7 +50,7 @@ class _Caller(Shape):
 
 class Event(Shape):
     event_id: Text = Field("", alias="eventID")
-    event_time: Time
+    event_time: Moment
     event_source: Name
     event_name: Name
     aws_region: Text = ""

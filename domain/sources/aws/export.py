@@ -10,7 +10,7 @@ from domain.errors import UnreadableFile
 from domain.sources.aws import cloudtrail, iam_outputs, workload_outputs
 from domain.sources.aws.objects import Export
 from domain.sources.aws.tagged_resources import TaggedResource
-from domain.sources.kubernetes.places import misshapen, placed
+from domain.sources.platforms.places import misshapen, placed
 from domain.sources.upload import Upload
 
 

@@ -1,12 +1,13 @@
 """An account's objects as nodes and edges of the access graph."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from domain.authority.wording import enumerate_some
-from domain.registry.graph import GRAPH_TYPE_NAMES, EdgeType
+from domain.registry.graph import EdgeType
 from domain.sources.aws import tagged_resources
 from domain.sources.aws.arn import Key
-from domain.sources.aws.canvas import Canvas
+from domain.sources.aws.canvas import AwsCanvas
 from domain.sources.aws.chains import Chains
 from domain.sources.aws.context import Context
 from domain.sources.aws.evaluation import Caller
@@ -15,12 +16,12 @@ from domain.sources.aws.permissions import Permissions
 from domain.sources.aws.rules import Directory
 from domain.sources.aws.trust import trusted_outsiders
 from domain.sources.aws.workloads import Workloads
-from domain.sources.scan import Scan, Scope
+from domain.sources.scan import Scan
 
 
 def build_graph(source: str, objects: Mapping[Key, Object], account: str | None) -> Scan:
     """`objects` come sorted by key. `account` is the source's, if it has just one."""
-    canvas = Canvas(source)
+    canvas = AwsCanvas(source)
     for item in objects.values():
         if item.key.kind == "Policy":
             canvas.stored("role", item)
@@ -30,15 +31,10 @@ def build_graph(source: str, objects: Mapping[Key, Object], account: str | None)
             tagged_resources.draw_resource(canvas, item, account)
     _principals(canvas, objects)
     Workloads(canvas, objects).draw()
-    return Scan(
-        Scope(types=GRAPH_TYPE_NAMES),
-        nodes=[canvas.nodes[ref] for ref in sorted(canvas.nodes)],
-        edges=[canvas.edges[ends] for ends in sorted(canvas.edges)],
-        warnings=sorted(canvas.warnings),
-    )
+    return canvas.scan()
 
 
-def _principals(canvas: Canvas, objects: Mapping[Key, Object]) -> None:
+def _principals(canvas: AwsCanvas, objects: Mapping[Key, Object]) -> None:
     directory = Directory(objects)
     permissions = Permissions(canvas, directory)
     callers, missing = [], set()
@@ -57,9 +53,12 @@ def _principals(canvas: Canvas, objects: Mapping[Key, Object]) -> None:
         canvas.warnings.add(f"Access is known only in part, since these are not imported: {names}")
 
 
-def _identity(canvas: Canvas, item: Object) -> None:
+def _identity(canvas: AwsCanvas, item: Object) -> None:
     certain, conditional = trusted_outsiders(item)
-    trust = {"trusted_subjects": certain, "conditionally_trusted_subjects": conditional}
+    trust: dict[str, Any] = {
+        "trusted_subjects": certain,
+        "conditionally_trusted_subjects": conditional,
+    }
     ref = canvas.stored("identity", item, **trust)
     canvas.owners(ref, item)
     if (certain or conditional) and (alias := item.key.agreed_ref) != ref:
@@ -69,7 +68,7 @@ def _identity(canvas: Canvas, item: Object) -> None:
         canvas.edge(EdgeType.CAN_ASSUME, alias, ref)
 
 
-def _access_key(canvas: Canvas, item: Object, account: str | None) -> None:
+def _access_key(canvas: AwsCanvas, item: Object, account: str | None) -> None:
     user = item.key.within
     ref = canvas.stored("credential", item, name=f"{user}'s key ending in {item.key.name}")
     if account:

@@ -15,12 +15,11 @@ from domain.sources.aws.shapes import (
     PolicyArn,
     ProfileArn,
     RoleArn,
-    Time,
     arn_of,
     key_of,
 )
 from domain.sources.aws.tags import Tags
-from domain.sources.kubernetes.objects import Name, Text
+from domain.sources.platforms.shapes import Moment, Name, Text
 
 
 class _Inline(PascalShape):
@@ -41,11 +40,11 @@ class _Profile(PascalShape):
 
 
 class _LastUsed(PascalShape):
-    last_used_date: Time | None = None
+    last_used_date: Moment | None = None
 
 
 class _Holder(PascalShape):
-    create_date: Time | None = None
+    create_date: Moment | None = None
     tags: Tags = Field(default_factory=dict)
     attached_managed_policies: OneOrMany[_Attached] = ()
     permissions_boundary: _Boundary | None = None
@@ -96,7 +95,7 @@ class ListedRole(PascalShape):
     """`list-roles` and `get-role` show whom a role trusts, but not what it may do."""
 
     arn: RoleArn
-    create_date: Time | None = None
+    create_date: Moment | None = None
     assume_role_policy_document: TrustPolicy | None = None
     role_last_used: _LastUsed | None = None
 
@@ -131,7 +130,7 @@ class _Version(PascalShape):
 
 class Policy(PascalShape):
     arn: PolicyArn
-    create_date: Time | None = None
+    create_date: Moment | None = None
     default_version_id: Text | None = None
     policy_version_list: OneOrMany[_Version]
 
@@ -168,7 +167,7 @@ class AccessKey(PascalShape):
     user_name: Name
     access_key_id: Name
     status: Text = "Active"
-    create_date: Time | None = None
+    create_date: Moment | None = None
 
     def add_to(self, export: Export) -> None:
         key = Key("AccessKey", "", self.access_key_id[-4:], within=self.user_name)
@@ -190,12 +189,12 @@ class AccessKeyUse(PascalShape):
 
 class _ServiceUse(PascalShape):
     service_namespace: Name
-    last_authenticated: Time | None = None
+    last_authenticated: Moment | None = None
     last_authenticated_entity: Text = ""
 
 
 class ServiceReport(PascalShape):
-    job_completion_date: Time | None = None
+    job_completion_date: Moment | None = None
     services_last_accessed: tuple[_ServiceUse, ...]
 
     def add_to(self, export: Export) -> None:

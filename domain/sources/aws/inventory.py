@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Iterable
 
-import orjson
-
 from domain.sources.aws.arn import AWS_MANAGED, Key
 from domain.sources.aws.objects import Object
+from domain.sources.platforms.shapes import fullness
 
 
 def merge(
@@ -14,8 +13,9 @@ def merge(
     """Stored objects that a whole list should have held are gone, and so are a lost user's keys."""
     new: dict[Key, Object] = {}
     for item in incoming:
-        rival = new.get(item.key)
-        new[item.key] = _updated(*sorted((rival, item), key=_fullness)) if rival else item
+        if rival := new.get(item.key):
+            item = _updated(*sorted((rival, item), key=lambda one: fullness(one.document())))
+        new[item.key] = item
     objects, gone = dict(new), {}
     for item in stored:
         if item.key in new:
@@ -47,8 +47,3 @@ def _updated(old: Object, new: Object) -> Object:
 
 def _is_catalogued(item: Object) -> bool:
     return item.key.kind == "Policy" and not item.arn
-
-
-def _fullness(item: Object) -> tuple[int, bytes]:
-    document = orjson.dumps(item.document(), option=orjson.OPT_SORT_KEYS)
-    return len(document), document

@@ -58,7 +58,7 @@ class Export(BaseModel):
     """One file, stripped: the form in which it is stored."""
 
     objects: list[Object] = []
-    listed: list[Key] = []  # nameless: the kinds and places of which it holds every object
+    listed: list[Key] = []  # keys without a name: the kinds and places that it lists in full
     uses: list[Use] = []
     tracked: list[Tracked] = []
     logged: dict[str, tuple[datetime, datetime]] = {}  # by account, the first and last event
@@ -67,6 +67,6 @@ class Export(BaseModel):
 
     @property
     def accounts(self) -> set[str]:
-        """Those that it is from."""
+        """The accounts that the file is from."""
         keys = [item.key for item in self.objects] or [use.actor for use in self.uses]
         return set(self.logged) or {key.account for key in keys if key.account.isdecimal()}

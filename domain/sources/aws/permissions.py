@@ -10,7 +10,7 @@ from domain.ids import digest
 from domain.registry.graph import EdgeType
 from domain.sources.aws.access import UNSEEN
 from domain.sources.aws.arn import AWS_MANAGED, Key
-from domain.sources.aws.canvas import Canvas
+from domain.sources.aws.canvas import AwsCanvas
 from domain.sources.aws.context import Context
 from domain.sources.aws.evaluation import Caller
 from domain.sources.aws.grants import Grant, Limits, grants_of
@@ -34,7 +34,7 @@ class _Held(NamedTuple):
 
 
 class Permissions:
-    def __init__(self, canvas: Canvas, directory: Directory) -> None:
+    def __init__(self, canvas: AwsCanvas, directory: Directory) -> None:
         self.canvas = canvas
         self.directory = directory
         self._worked_out: dict[tuple[tuple[Rule, ...], Limits], tuple[Grant, ...]] = {}
@@ -96,7 +96,7 @@ class Permissions:
         return self._grant(ref, held)
 
     def _unlimited_grants(self, policy: Key, account: str) -> tuple[Grant, ...]:
-        """Of a managed policy by itself, in the first account that uses it."""
+        """What a managed policy grants by itself, in the first account that uses it."""
         if policy not in self._unlimited:
             rules = self.directory.managed(policy, Context.of_anyone_in(account)) or ()
             limits = Limits(tuple(rule for rule in rules if not rule.allows))

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 from pydantic_core import PydanticCustomError
 
 from domain.sources.aws.shapes import OneOrMany, PascalShape
-from domain.sources.kubernetes.objects import Text
+from domain.sources.platforms.shapes import Text
 
 _Principals = Annotated[
     dict[Text, OneOrMany[Text]],

@@ -78,5 +78,5 @@ class Resource(NamedTuple):
 
 
 def _breadth(resource: str) -> int:
-    """One object; some of a service's; all of them."""
+    """0 for one object, 1 for some of a service's objects, and 2 for all of them."""
     return 0 if outline(resource).is_literal else 1 if outline(resource).head else 2

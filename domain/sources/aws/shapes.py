@@ -1,7 +1,6 @@
-"""Field types for what AWS writes. A field that no shape declares is never stored."""
+"""Field types for what AWS writes."""
 
 import re
-from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict
@@ -9,7 +8,7 @@ from pydantic.alias_generators import to_pascal
 from pydantic_core import PydanticCustomError
 
 from domain.sources.aws.arn import ACCOUNT_ID, Arn, Key, iam_key, split_arn
-from domain.sources.kubernetes.objects import Name, Shape
+from domain.sources.platforms.shapes import Name, Shape
 
 _Item = TypeVar("_Item")
 
@@ -22,14 +21,7 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _in_utc(moment: datetime) -> datetime:
-    if not 1970 <= moment.year < 9000:
-        raise PydanticCustomError("time", "this time is out of range")
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
 OneOrMany = Annotated[tuple[_Item, ...], BeforeValidator(_listed)]
-Time = Annotated[datetime, AfterValidator(_in_utc)]
 
 
 def arn_of(*kinds: str) -> AfterValidator:

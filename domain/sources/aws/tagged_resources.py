@@ -1,20 +1,20 @@
 """What `resourcegroupstaggingapi get-resources` prints: the one list of buckets and tables."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 from pydantic_core import PydanticCustomError
 
 from domain.authority.patterns import quote
 from domain.sources.aws.arn import Key, split_arn
-from domain.sources.aws.canvas import Canvas
+from domain.sources.aws.canvas import AwsCanvas
 from domain.sources.aws.objects import Export, Object
 from domain.sources.aws.resources import Resource
 from domain.sources.aws.shapes import PascalShape, parts_of
 from domain.sources.aws.tags import as_mapping
-from domain.sources.customer_tags import customer_tags
-from domain.sources.kubernetes.objects import Name, Text
-from domain.sources.scan import Node, Ref
+from domain.sources.platforms.customer_tags import customer_tags
+from domain.sources.platforms.shapes import Name, Text
+from domain.sources.scan import Ref
 
 KIND = "Resource"
 
@@ -34,12 +34,10 @@ class TaggedResource(PascalShape):
         export.objects.append(Object(key=key, tags=customer_tags(self.tags)))
 
 
-def draw_resource(canvas: Canvas, item: Object, account: str | None) -> None:
-    """As the node that a policy which names just this ARN would lead to."""
+def draw_resource(canvas: AwsCanvas, item: Object, account: str | None) -> None:
+    """It is the same node that a policy naming exactly this ARN leads to."""
     resource = Resource(quote(item.key.name))
     ref = Ref(canvas.source, resource.source_id)
-    given: dict[str, Any] = {"status": "active", **resource.properties(), "tags": item.tags}
-    properties = {name: value for name, value in given.items() if value not in (None, {})}
-    canvas.nodes[ref] = Node("resource", ref, properties, False, item.document())
+    canvas.stored_node("resource", ref, item.document(), **resource.properties(), tags=item.tags)
     if not account and not item.key.account:
         canvas.warnings.add("Buckets name no account; import them as the source aws/ACCOUNT")

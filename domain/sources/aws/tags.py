@@ -5,15 +5,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 from pydantic_core import PydanticCustomError
 
-from domain.sources.aws.objects import Object
-from domain.sources.kubernetes import objects as kubernetes
-from domain.sources.kubernetes.objects import Text
-from domain.sources.kubernetes.owners import Owner, names_owner, owners_of
-
-
-def _as_label(key: str) -> str:
-    """Tag keys take their prefix with a colon, as in `acme:owner`."""
-    return key.replace(":", "/")
+from domain.sources.platforms.owners import names_owner
+from domain.sources.platforms.shapes import Text
 
 
 def as_mapping(tags: Any) -> Any:
@@ -29,17 +22,7 @@ def _kept(tags: Any) -> Any:
     tags = as_mapping(tags)
     if not isinstance(tags, dict):
         return tags
-    return {key: tags[key] for key in sorted(tags) if key == "Name" or names_owner(_as_label(key))}
+    return {key: tags[key] for key in sorted(tags) if key == "Name" or names_owner(key)}
 
 
 Tags = Annotated[dict[Text, Text], BeforeValidator(_kept)]
-
-
-def tagged_owners(item: Object) -> list[Owner]:
-    """Tags name owners as Kubernetes labels do."""
-    owners: dict[str, Owner] = {}
-    for key, value in sorted((item.tags or {}).items()):
-        labelled = kubernetes.Object(kind="", name="", labels={_as_label(key): value})
-        for owner in owners_of(labelled):
-            owners.setdefault(owner.source_id, owner._replace(origin=f"tag {key} on {item.key}"))
-    return list(owners.values())

@@ -69,7 +69,7 @@ def _naming(statement: Statement, caller: Key) -> Naming | None:
 
 
 def trusted_outsiders(role: Object) -> tuple[list[str], list[str]]:
-    """Patterns for the subjects of other sources: those that are trusted, and those that may be."""
+    """Patterns for the outside subjects that it trusts, and for those that it may trust."""
     if not role.policy or all(set(s.principal or ()) == {"Service"} for s in role.policy.statement):
         return [], []
     found = [

@@ -14,13 +14,12 @@ from domain.sources.aws.shapes import (
     ProfileArn,
     RegionalArn,
     RoleArn,
-    Time,
     key_of,
     parts_of,
 )
 from domain.sources.aws.tags import Tags
-from domain.sources.kubernetes.hosts import hosts_in
-from domain.sources.kubernetes.objects import Name, Shape, Text
+from domain.sources.platforms.hosts import hosts_in
+from domain.sources.platforms.shapes import Moment, Name, Shape, Text
 
 _REGION = re.compile(r"[a-z]+(-[a-z]+)+-[0-9]+")
 
@@ -66,7 +65,7 @@ class Service(Shape):
     task_definition: RegionalArn | None = None  # absent under an external deployment controller
     status: Text = "ACTIVE"
     desired_count: int | None = None
-    created_at: Time | None = None
+    created_at: Moment | None = None
     tags: Tags | None = None
 
     def add_to(self, export: Export) -> None:
@@ -94,7 +93,7 @@ class _Definition(Shape):
     task_role_arn: RoleArn | None = None  # executionRoleArn is the agent's, not the code's
     container_definitions: tuple[_Container, ...] = ()
     status: Text = "ACTIVE"
-    registered_at: Time | None = None
+    registered_at: Moment | None = None
 
 
 class TaskDefinition(Shape):
@@ -159,7 +158,7 @@ class PodIdentity(Shape):
     service_account: Name
     role_arn: RoleArn
     target_role_arn: RoleArn | None = None  # EKS assumes it for the pod
-    created_at: Time | None = None
+    created_at: Moment | None = None
     tags: Tags = Field(default_factory=dict)
 
     def add_to(self, export: Export) -> None:

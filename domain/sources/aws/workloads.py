@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from domain.registry.graph import EdgeType
 from domain.sources.aws.arn import Key
-from domain.sources.aws.canvas import Canvas
+from domain.sources.aws.canvas import AwsCanvas
 from domain.sources.aws.objects import Object
 from domain.sources.scan import Ref
 
@@ -12,7 +12,7 @@ _KINDS = ("Function", "Service", "Instance", "PodIdentityAssociation")
 
 
 class Workloads:
-    def __init__(self, canvas: Canvas, objects: Mapping[Key, Object]) -> None:
+    def __init__(self, canvas: AwsCanvas, objects: Mapping[Key, Object]) -> None:
         self.canvas = canvas
         self.objects = objects
         self.roles = {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from domain.sources.documents import read_documents
 from domain.sources.entra import inventory, usage
-from domain.sources.entra.drawing import Drawing
+from domain.sources.entra.canvas import EntraCanvas
 from domain.sources.entra.export import Export, ExportReader
 from domain.sources.entra.identities import IdentityGraph
 from domain.sources.entra.objects import LastSignIn
@@ -37,10 +37,10 @@ def _read(payload: Payload) -> Scan:
         complete=[listing for export in exports for listing in export.listings] if removes else [],
     )
     tenant = Tenant(objects)
-    drawing = Drawing(payload.source)
-    IdentityGraph(tenant, drawing).draw()
-    PermissionGraph(tenant, drawing).draw()
-    scan = drawing.scan()
+    canvas = EntraCanvas(payload.source)
+    IdentityGraph(tenant, canvas).draw()
+    PermissionGraph(tenant, canvas).draw()
+    scan = canvas.scan()
     scan.errors += errors
     scan.warnings += sorted({warning for export in exports for warning in export.warnings})
     _add_usage(scan, payload.source, tenant, exports)

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-import orjson
 from pydantic import BaseModel
 
 from domain.sources.entra.objects import ITEM, Application, Item, Link, RoleDefinition
+from domain.sources.platforms.shapes import fullness
 
 
 class Listing(BaseModel):
@@ -52,18 +52,12 @@ def merge(
         and item.parent not in gone_ids
         and not (isinstance(item, Link) and item.id in gone_ids)
     }
-    for item in sorted(incoming, key=_fullness):
+    for item in sorted(incoming, key=lambda one: fullness(one.document())):
         known = objects.get(item.key)
         # `$select` and delta pages leave fields out, which keep their values.
         given = {name: getattr(item, name) for name in item.model_fields_set}
         objects[item.key] = known.model_copy(update=given) if known else item
     return [objects[key] for key in sorted(objects)]
-
-
-def _fullness(item: Item) -> tuple[int, bytes]:
-    """Settles differing versions within one import, whatever their order."""
-    document = orjson.dumps(item.document())
-    return len(document), document
 
 
 def _listed(stored: Sequence[Item], complete: Sequence[Listing]) -> Iterator[Item]:

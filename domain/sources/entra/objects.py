@@ -31,7 +31,7 @@ class Stored(Shape):
         return self.kind, self.parent, self.id
 
     def region(self) -> dict[str, str]:
-        """A list says nothing of regions that it holds no entry of."""
+        """Where it is listed. A list with no entry in a region removes nothing there."""
         return {"parent": self.parent}
 
     def facets(self) -> dict[str, str]:

@@ -6,8 +6,8 @@ from typing import Any
 
 from domain.ids import digest
 from domain.registry.graph import EdgeType
+from domain.sources.entra.canvas import EntraCanvas
 from domain.sources.entra.denials import Denial, Denials
-from domain.sources.entra.drawing import Drawing
 from domain.sources.entra.grants import Grant, Rule, grants_of
 from domain.sources.entra.objects import AppRole, DenyAssignment, RoleDefinition
 from domain.sources.entra.resources import Pattern, Resources, level_of, provider_of
@@ -32,9 +32,9 @@ _CAVEATS = {
 
 
 class PermissionGraph:
-    def __init__(self, tenant: Tenant, drawing: Drawing) -> None:
+    def __init__(self, tenant: Tenant, canvas: EntraCanvas) -> None:
         self.tenant = tenant
-        self.drawing = drawing
+        self.canvas = canvas
         self.denials = Denials(tenant)
         self.resources = Resources(tenant)
 
@@ -42,11 +42,11 @@ class PermissionGraph:
         for item in self.tenant.objects:
             match item:
                 case RoleDefinition():
-                    self.drawing.object("role", item, platform_managed=item.is_built_in)
+                    self.canvas.object("role", item, platform_managed=item.is_built_in)
                 case DenyAssignment():
-                    self.drawing.object("role", item, platform_managed=item.is_system_protected)
+                    self.canvas.object("role", item, platform_managed=item.is_system_protected)
                 case AppRole():
-                    self.drawing.object("role", item, name=item.value or item.id)
+                    self.canvas.object("role", item, name=item.value or item.id)
         for grant in grants_of(self.tenant):
             self._grant(grant)
 
@@ -55,12 +55,12 @@ class PermissionGraph:
         holders = grant.holders(self.tenant)
         if holders != [grant.principal_id]:
             name += f" through group {self.tenant.name_of(grant.principal_id)}"
-        role = self.drawing.object("role", grant.item, name=name, assigns=grant.role)
+        role = self.canvas.object("role", grant.item, name=name, assigns=grant.role)
         if grant.missing:
-            self.drawing.warnings.add(f"{grant.missing} is not imported, so its grants are unknown")
+            self.canvas.warnings.add(f"{grant.missing} is not imported, so its grants are unknown")
         if is_management_group(grant.scope) and grant.scope not in self.tenant.containers:
             cause = "is not imported, so the subscriptions in it are unknown"
-            self.drawing.warnings.add(f"management group {grant.scope.split('/')[-1]} {cause}")
+            self.canvas.warnings.add(f"management group {grant.scope.split('/')[-1]} {cause}")
         cohorts = self._cohorts(grant)
         strictest = sorted({denial for denials in cohorts for denial in denials}, key=_id)
         self._role(role, grant, holders, strictest)
@@ -68,9 +68,9 @@ class PermissionGraph:
         # assignment a second time, themselves.
         for denials, members in cohorts.items():
             if len(denials) < len(strictest):
-                spared = self.drawing.node(
+                spared = self.canvas.node(
                     "role",
-                    self.drawing.ref(f"{role.source_id}/{digest(list(map(_id, denials)))}"),
+                    self.canvas.ref(f"{role.source_id}/{digest(list(map(_id, denials)))}"),
                     name=f"{name} through group {self.tenant.name_of(grant.principal_id)}",
                     subtype=grant.item.kind,
                     assigns=grant.role,
@@ -94,8 +94,8 @@ class PermissionGraph:
         self, role: Ref, grant: Grant, holders: Sequence[str], denials: Sequence[Denial]
     ) -> None:
         for holder in holders:
-            identity = self.drawing.identity(self.tenant.profiles[holder])
-            self.drawing.edge(EdgeType.HAS_ROLE, identity, role)
+            identity = self.canvas.identity(self.tenant.profiles[holder])
+            self.canvas.edge(EdgeType.HAS_ROLE, identity, role)
         for number, rule in enumerate(grant.rules):
             denied = [(d, r) for d in denials for r in d.rules if r.plane is rule.plane]
             certain = [(denial, part) for denial, part in denied if not part.conditional]
@@ -127,10 +127,10 @@ class PermissionGraph:
                 by_level[level_of(rule.plane, action, rule.not_actions, provider)].append(action)
         for level, actions in by_level.items():
             resource = self._resource(Pattern(rule.plane, grant.scope, level))
-            permission = self.drawing.node(
+            permission = self.canvas.node(
                 "permission",
-                self.drawing.ref(f"Permission/{role.source_id}/{key}/{level}"),
-                name=f"{grant.role} on {self.drawing.nodes[resource].properties['name']}",
+                self.canvas.ref(f"Permission/{role.source_id}/{key}/{level}"),
+                name=f"{grant.role} on {self.canvas.nodes[resource].properties['name']}",
                 description=grant.condition and f"Applies only {grant.condition}",
                 actions=actions,
                 effect="allow",
@@ -138,8 +138,8 @@ class PermissionGraph:
                 exceptions=list(self._exceptions(rule, denied)),
                 caveat=_CAVEATS[rule.plane],
             )
-            self.drawing.edge(EdgeType.GRANTS, role, permission)
-            self.drawing.edge(EdgeType.APPLIES_TO, permission, resource)
+            self.canvas.edge(EdgeType.GRANTS, role, permission)
+            self.canvas.edge(EdgeType.APPLIES_TO, permission, resource)
 
     def _exceptions(
         self, rule: Rule, denied: Sequence[tuple[Denial, Rule]]
@@ -155,19 +155,19 @@ class PermissionGraph:
             }
 
     def _resource(self, pattern: Pattern) -> Ref:
-        ref = self.drawing.ref(pattern.source_id)
-        if ref not in self.drawing.nodes:
-            self.drawing.node("resource", ref, **self.resources.properties(pattern))
+        ref = self.canvas.ref(pattern.source_id)
+        if ref not in self.canvas.nodes:
+            self.canvas.node("resource", ref, **self.resources.properties(pattern))
         return ref
 
     def _model_egress(self, holders: Sequence[str]) -> None:
         for member in (member for one in holders for member in self.tenant.with_members(one)):
             if (profile := self.tenant.profiles[member]).type == SERVICE_PRINCIPAL:
-                ref = self.drawing.ref(f"Host/{_MODEL_HOST}")
-                self.drawing.node(
+                ref = self.canvas.ref(f"Host/{_MODEL_HOST}")
+                self.canvas.node(
                     "connection", ref, name="Azure OpenAI", host=_MODEL_HOST, egress="llm"
                 )
-                self.drawing.edge(EdgeType.USES, self.drawing.identity(profile), ref)
+                self.canvas.edge(EdgeType.USES, self.canvas.identity(profile), ref)
 
 
 def _id(denial: Denial) -> str:
@@ -175,7 +175,7 @@ def _id(denial: Denial) -> str:
 
 
 def _removes_all(cut: Rule, pattern: str) -> bool:
-    """Only a star matches a star, so a pattern that is matched as text is wholly covered."""
+    """Whether the cut covers the whole pattern. A star in it is matched only by a star."""
     return cut.covers(cut.plane, pattern) and not ("*" in pattern and cut.not_actions)
 
 

@@ -3,9 +3,8 @@
 import re
 
 from domain.registry.graph import SENSITIVITIES
-from domain.sources.customer_tags import names_customer
-from domain.sources.kubernetes.objects import Object
-from domain.sources.kubernetes.owners import Owner, names_owner, owners_of
+from domain.sources.platforms.customer_tags import names_customer
+from domain.sources.platforms.owners import names_owner
 
 _CLASSIFIES = re.compile(r"(data.?)?(classification|sensitivity|confidentiality)", re.IGNORECASE)
 _LEVELS = {level: level for level in SENSITIVITIES} | {"highly confidential": "restricted"}
@@ -19,9 +18,3 @@ def classification(tags: dict[str, str]) -> str | None:
     stated = (value.lower() for key, value in tags.items() if _CLASSIFIES.fullmatch(key))
     levels = [_LEVELS[value] for value in stated if value in _LEVELS]
     return max(levels, key=SENSITIVITIES.index, default=None)
-
-
-def tagged_owners(kind: str, name: str, tags: dict[str, str]) -> list[Owner]:
-    """Tags name owners just as labels do in Kubernetes."""
-    owners = owners_of(Object(kind=kind, name=name, labels=tags))
-    return [owner._replace(origin=owner.origin.replace("label", "tag", 1)) for owner in owners]

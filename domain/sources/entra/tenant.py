@@ -86,7 +86,7 @@ class Tenant:
         )
 
     def _profiles(self) -> dict[str, Profile]:
-        """Each principal as its own list has it, filled in from what mentions it."""
+        """Each principal's own entry, with gaps filled from the objects that mention it."""
         known = defaultdict[str, dict[str, Any]](dict)
         for item in (*self.objects, *self.listed.values()):
             for mention in _mentions(item):

@@ -17,7 +17,7 @@ from domain.sources.kubernetes.targets import resource_target, url_target
 
 @dataclass(frozen=True)
 class Request:
-    """About a resource, or else a `path`. Empty text and None mean the same."""
+    """A request for a resource, or else for a `path`. Empty text and None mean the same."""
 
     service_account: str  # "namespace/name"
     verb: str

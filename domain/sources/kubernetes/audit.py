@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from domain.errors import UnreadableFile
-from domain.sources.kubernetes.objects import Key, Moment, Shape
-from domain.sources.kubernetes.places import misshapen, placed
+from domain.sources.kubernetes.objects import Key
 from domain.sources.kubernetes.rbac import groups_of, identity_of_user
 from domain.sources.kubernetes.targets import resource_target, url_target
+from domain.sources.platforms.places import misshapen, placed
+from domain.sources.platforms.shapes import Moment, Shape
 from domain.sources.upload import Upload
 
 _COMPLETED = ("ResponseComplete", "Panic")

@@ -36,7 +36,7 @@ _ESCALATIONS = (
 def split_verbs(
     pattern: ResourcePattern, verbs: Sequence[str]
 ) -> Iterator[tuple[Escalation | None, list[str]]]:
-    """Those that escalate, and the others."""
+    """The verbs of each escalation, and then the remaining verbs with None."""
     others = set(verbs)
     for escalation in _ESCALATIONS:
         escalating = others & escalation.verbs

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 from domain.errors import UnreadableFile
 from domain.sources.kubernetes.audit import AuditLog
 from domain.sources.kubernetes.objects import CLUSTER_KINDS, READ_KINDS, Object, qualified_kind
-from domain.sources.kubernetes.places import misshapen, placed
 from domain.sources.kubernetes.stripping import is_live, strip
+from domain.sources.platforms.places import misshapen, placed
 from domain.sources.upload import Upload
 
 _API_VERSION = re.compile(r"([a-z0-9.-]{1,253}/)?v[0-9]+((alpha|beta)[0-9]+)?")

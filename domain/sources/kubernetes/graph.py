@@ -5,18 +5,19 @@ from typing import Any
 
 from domain.authority.patterns import quote
 from domain.errors import TooLarge
-from domain.registry.graph import GRAPH_TYPE_NAMES, EdgeType
-from domain.sources.customer_tags import customer_tags
+from domain.registry.graph import EdgeType
 from domain.sources.kubernetes import rbac
 from domain.sources.kubernetes.cloud import CLOUD_ANNOTATIONS, claims_of
-from domain.sources.kubernetes.hosts import egress
 from domain.sources.kubernetes.managed import platform_managed
 from domain.sources.kubernetes.objects import BINDING_KINDS, ROLE_KINDS, Key, Object
-from domain.sources.kubernetes.owners import owners_of, primary_among
 from domain.sources.kubernetes.resources import Resource, resources_of
 from domain.sources.kubernetes.roles import Roles
 from domain.sources.kubernetes.targets import resource_target
-from domain.sources.scan import Edge, Node, Ref, Scan, Scope
+from domain.sources.platforms.canvas import Canvas
+from domain.sources.platforms.customer_tags import customer_tags
+from domain.sources.platforms.hosts import egress
+from domain.sources.platforms.owners import owners_named
+from domain.sources.scan import Node, Ref, Scan
 from domain.sources.upload import Limits
 
 _NODE_TYPES = {
@@ -24,7 +25,7 @@ _NODE_TYPES = {
     **dict.fromkeys(("ServiceAccount", "User", "Group"), "identity"),
     **dict.fromkeys(ROLE_KINDS | BINDING_KINDS, "role"),
 }
-_MAX_PERMISSIONS = Limits().records
+_MOST_PERMISSIONS = Limits().records
 
 
 class GraphBuilder:
@@ -36,9 +37,7 @@ class GraphBuilder:
         self.namespaces = {
             key.name if key.kind == "Namespace" else key.namespace for key in objects
         }
-        self.nodes: dict[str, Node] = {}
-        self.edges: list[Edge] = []
-        self.warnings: list[str] = []
+        self.canvas = Canvas(source)
 
     def build(self) -> Scan:
         bindings = [item for item in self.objects.values() if item.role_ref]
@@ -56,20 +55,17 @@ class GraphBuilder:
                 self._object(item.key)
         self._identities()
         self._bound_roles(bindings)
-        return Scan(
-            Scope(types=GRAPH_TYPE_NAMES),
-            nodes=[self.nodes[source_id] for source_id in sorted(self.nodes)],
-            edges=sorted(self.edges, key=lambda edge: edge[:3]),
-            warnings=self.warnings,
-        )
+        return self.canvas.scan()
 
     def _check_size(self, bindings: list[Object]) -> None:
         """Bindings multiply rules, so a small file can describe a huge graph."""
         permissions = 0
         for binding in bindings:
             permissions += len(self.roles.grants_of(rbac.role_of(binding)))
-            if permissions > _MAX_PERMISSIONS:
-                raise TooLarge(f"{self.source}: over the limit of {_MAX_PERMISSIONS:,} permissions")
+            if permissions > _MOST_PERMISSIONS:
+                raise TooLarge(
+                    f"{self.source}: over the limit of {_MOST_PERMISSIONS:,} permissions"
+                )
 
     def _namespace(self, item: Object) -> None:
         # The API server puts a request for a Namespace inside that namespace.
@@ -82,9 +78,9 @@ class GraphBuilder:
             if claimed:
                 origin = f"annotation {annotation} on {item.kind} {item.name}"
                 properties = {"subject": rbac.username_of(item.key), "from": origin}
-                self.edges.append(Edge(EdgeType.AUTHENTICATES_TO, account, claimed, properties))
+                self.canvas.edge(EdgeType.AUTHENTICATES_TO, account, claimed, **properties)
             else:
-                self.warnings.append(f"{account.source_id}: {annotation} is malformed")
+                self.canvas.warnings.add(f"{account.source_id}: {annotation} is malformed")
 
     def _workload(self, item: Object) -> None:
         workload = self._object(
@@ -94,13 +90,13 @@ class GraphBuilder:
             description="Known only from what it controls" if item.inferred else None,
         )
         for account in rbac.identities_of(item):
-            self._edge(EdgeType.RUNS_AS, workload, self._ref(account))
+            self.canvas.edge(EdgeType.RUNS_AS, workload, self._ref(account))
         for host in item.hosts:
             where = egress(host, self.namespaces)
             connection = self._node(
                 "connection", f"Host/{host}", name=host, host=host, egress=where
             )
-            self._edge(EdgeType.CALLS, workload, connection)
+            self.canvas.edge(EdgeType.CALLS, workload, connection)
 
     def _mounts_token(self, workload: Object) -> bool:
         for run in workload.runs_as:
@@ -114,12 +110,12 @@ class GraphBuilder:
         role = rbac.role_of(item)
         binding = self._object(item.key, assigns=f"{role.kind} {role.name}")
         for identity in rbac.identities_of(item):
-            self._edge(EdgeType.HAS_ROLE, self._ref(identity), binding)
+            self.canvas.edge(EdgeType.HAS_ROLE, self._ref(identity), binding)
         if not item.namespace and any(
             subject.kind == "ServiceAccount" and not subject.namespace for subject in item.subjects
         ):
             cause = "a ServiceAccount subject has no namespace, so it names nobody"
-            self.warnings.append(f"{item.key.source_id}: {cause}")
+            self.canvas.warnings.add(f"{item.key.source_id}: {cause}")
         for pattern, verbs in self.roles.granted_by(item).items():
             # No request has the verb "GET" or " get", yet paths would take them for "get".
             effective = [verb for verb in verbs if verb.split() == [verb.lower()]]
@@ -137,14 +133,14 @@ class GraphBuilder:
             caveat=self.roles.caveat(rbac.role_of(binding)),
             platform_managed=binding.key in self.managed,
         )
-        self._edge(EdgeType.GRANTS, self._ref(binding.key), permission)
-        self._edge(EdgeType.APPLIES_TO, permission, resource.ref)
+        self.canvas.edge(EdgeType.GRANTS, self._ref(binding.key), permission)
+        self.canvas.edge(EdgeType.APPLIES_TO, permission, resource.ref)
 
     def _resource(self, resource: Resource) -> Node:
-        source_id = resource.source_id
-        if source_id not in self.nodes:
-            self._node("resource", source_id, **resource.properties())
-        return self.nodes[source_id]
+        ref = Ref(self.source, resource.source_id)
+        if ref not in self.canvas.nodes:
+            self.canvas.node("resource", ref, **resource.properties())
+        return self.canvas.nodes[ref]
 
     def _identities(self) -> None:
         named = {key for item in self.objects.values() for key in rbac.identities_of(item)}
@@ -152,21 +148,21 @@ class GraphBuilder:
             self._object(identity)
         for identity in named | {key for key in self.objects if key.kind == "ServiceAccount"}:
             for group in named.intersection(rbac.groups_of(identity)):
-                self._edge(EdgeType.MEMBER_OF, self._ref(identity), self._ref(group))
+                self.canvas.edge(EdgeType.MEMBER_OF, self._ref(identity), self._ref(group))
 
     def _bound_roles(self, bindings: list[Object]) -> None:
         for role in sorted({rbac.role_of(item) for item in bindings}):
             if role not in self.objects:
                 self._object(role)
             if caveat := self.roles.caveat(role):
-                self.warnings.append(caveat)
+                self.canvas.warnings.add(caveat)
             elif role not in self.roles:
                 cause = (
                     "does not exist, so it grants nothing"
                     if self.roles.would_be_known(role)
                     else "not imported, so what it grants is unknown"
                 )
-                self.warnings.append(f"{role.source_id} is bound but {cause}")
+                self.canvas.warnings.add(f"{role.source_id} is bound but {cause}")
 
     def _object(self, key: Key, **particular: Any) -> Ref:
         """The node of an object, or a placeholder if it is only referred to."""
@@ -174,41 +170,32 @@ class GraphBuilder:
         annotations = item.annotations if item else {}
         ref = self._ref(key)
         claims = {name: annotations[name] for name in CLOUD_ANNOTATIONS if name in annotations}
-        properties = _filled(
-            name=key.name,
-            subtype=key.kind,
-            namespace=key.namespace,
-            created_at=item and item.created_at,
-            platform_managed=key in self.managed,
-            **{"tags": claims} | particular,
-        )
+        common: dict[str, Any] = {
+            "name": key.name,
+            "subtype": key.kind,
+            "namespace": key.namespace,
+            "created_at": item and item.created_at,
+            "platform_managed": key in self.managed,
+            "tags": claims,
+        }
         node_type = _NODE_TYPES.get(key.kind, "workload")
-        document = item.document() if item else None
-        self.nodes[ref.source_id] = Node(node_type, ref, properties, item is None, document)
+        if item:
+            self.canvas.stored_node(node_type, ref, item.document(), **common | particular)
+        else:
+            self.canvas.node(node_type, ref, placeholder=True, **common)
         self._owners(ref, item, self.objects.get(Key("Namespace", "", key.namespace)))
         return ref
 
-    def _owners(self, owned: Ref, item: Object | None, namespace: Object | None) -> None:
-        owners = owners_of(item, namespace)
-        primary = primary_among(owners)
-        for owner in owners:
-            ref = self._node(
-                "owner", owner.source_id, name=owner.name, kind=owner.kind, email=owner.email
-            )
-            properties = {"primary": owner is primary, "from": owner.origin}
-            self.edges.append(Edge(EdgeType.OWNED_BY, owned, ref, properties))
+    def _owners(self, owned: Ref, *nearest_first: Object | None) -> None:
+        """Draw those of the first object that names any."""
+        named = (
+            owners_named(f"{one.kind} {one.name}", label=one.labels, annotation=one.annotations)
+            for one in filter(None, nearest_first)
+        )
+        self.canvas.owned_by(owned, next(filter(None, named), []))
 
     def _node(self, type: str, source_id: str, **properties: Any) -> Ref:
-        node = Node(type, Ref(self.source, source_id), _filled(**properties))
-        return self.nodes.setdefault(source_id, node).ref
-
-    def _edge(self, type: EdgeType, source: Ref, target: Ref) -> None:
-        self.edges.append(Edge(type, source, target))
+        return self.canvas.node(type, Ref(self.source, source_id), **properties)
 
     def _ref(self, key: Key) -> Ref:
         return Ref(self.source, key.source_id)
-
-
-def _filled(**properties: Any) -> dict[str, Any]:
-    given = {name: value for name, value in properties.items() if value not in (None, "", {})}
-    return {"status": "active"} | given

@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-import orjson
-
 from domain.sources.kubernetes.census import Census
 from domain.sources.kubernetes.export import Listing
 from domain.sources.kubernetes.objects import CLUSTER_KINDS, Key, Object
+from domain.sources.platforms.shapes import fullness
 
 # A CronJob names each Job after the minute since 1970. A date, such as 20260301, is smaller.
 _SCHEDULED_JOB = re.compile(r"(.+)-(2[6-9]|[3-9][0-9])[0-9]{6}")
@@ -23,13 +22,8 @@ def distinct(objects: Iterable[Object]) -> tuple[dict[Key, Object], set[Key]]:
         rival = chosen.setdefault(item.key, item)
         if rival is not item and rival != item:
             differing.add(item.key)
-            chosen[item.key] = max(rival, item, key=_fullness)
+            chosen[item.key] = max(rival, item, key=lambda one: fullness(one.document()))
     return chosen, differing
-
-
-def _fullness(item: Object) -> tuple[int, bytes]:
-    document = orjson.dumps(item.document(), option=orjson.OPT_SORT_KEYS)
-    return len(document), document
 
 
 def merge(
@@ -93,10 +87,8 @@ def top_owner(key: Key, objects: Mapping[Key, Object]) -> Key:
     for _ in range(3):  # Pod, Job, CronJob: anything longer is a loop
         controller = objects[key].controller if key in objects else None
         if controller:
-            key, revision = (
-                Key(controller.kind, key.namespace, controller.name),
-                controller.revision,
-            )
+            key = Key(controller.kind, key.namespace, controller.name)
+            revision = controller.revision
     if key in objects:
         return key
     # The file lacks the link in between, but its name shows who made it.

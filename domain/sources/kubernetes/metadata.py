@@ -7,15 +7,9 @@ from pydantic import Field, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
 from domain.sources.kubernetes.cloud import CLOUD_ANNOTATIONS
-from domain.sources.kubernetes.objects import (
-    Controller,
-    Moment,
-    Name,
-    Shape,
-    Text,
-    qualified_kind,
-)
-from domain.sources.kubernetes.owners import names_owner
+from domain.sources.kubernetes.objects import Controller, qualified_kind
+from domain.sources.platforms.owners import names_owner
+from domain.sources.platforms.shapes import Moment, Name, Shape, Text
 
 
 class _OwnerReference(Shape):

@@ -1,19 +1,13 @@
 """All that is kept of a Kubernetes object. A field that is not declared here is never stored."""
 
-from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, NamedTuple
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
 
 from pydantic import (
-    AfterValidator,
-    AwareDatetime,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
     Field,
-    StringConstraints,
-    model_validator,
 )
-from pydantic.alias_generators import to_camel
+
+from domain.sources.platforms.shapes import Name, Shape, Text
 
 ROLE_KINDS = frozenset({"Role", "ClusterRole"})
 BINDING_KINDS = frozenset({"RoleBinding", "ClusterRoleBinding"})
@@ -36,33 +30,7 @@ def qualified_kind(api_version: str, kind: str) -> str:
     return f"{kind}.{group}" if group and kind not in _API_GROUPS.get(group, ()) else kind
 
 
-def _as_text(value: Any) -> Any:
-    """YAML that was typed without quotes: `tier: 1`, `aggregate: true`, a bare `-`."""
-    if value is None:
-        return ""
-    return str(value).lower() if isinstance(value, int | float) else value
-
-
-_STORABLE = StringConstraints(max_length=1024, pattern=r"^[^\x00]*$")
-Text = Annotated[str, _STORABLE, BeforeValidator(_as_text)]
-Name = Annotated[str, _STORABLE, StringConstraints(min_length=1), BeforeValidator(_as_text)]
-Moment = Annotated[
-    AwareDatetime,
-    Field(ge=datetime(1970, 1, 1, tzinfo=UTC), le=datetime(9000, 1, 1, tzinfo=UTC)),
-    AfterValidator(lambda moment: moment.astimezone(UTC)),
-]
 ListedAcross = Literal["cluster", "namespace"]
-
-
-class Shape(BaseModel):
-    model_config = ConfigDict(frozen=True, alias_generator=to_camel, validate_by_name=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_absent(cls, fields: Any) -> Any:
-        if isinstance(fields, dict):
-            return {name: value for name, value in fields.items() if value is not None}
-        return fields
 
 
 class Key(NamedTuple):
@@ -95,7 +63,7 @@ class Requirement(Shape):
 
 
 class Selector(Shape):
-    match_labels: dict[Text, Text] = {}
+    match_labels: dict[Text, Text] = Field({})
     match_expressions: tuple[Requirement, ...] = ()
 
 
@@ -126,8 +94,8 @@ class Object(Shape):
     name: str
     namespace: str = ""
     created_at: str | None = None
-    labels: dict[str, str] = {}
-    annotations: dict[str, str] = {}
+    labels: dict[str, str] = Field({})
+    annotations: dict[str, str] = Field({})
     # Roles
     rules: tuple[Rule, ...] = ()
     aggregates: tuple[Selector, ...] = ()

@@ -4,7 +4,7 @@ from domain.sources.kubernetes.objects import Key, Object, Subject
 
 
 def identities_of(item: Object) -> set[Key]:
-    """Those that a binding names, or that a workload runs as. They need not exist."""
+    """The identities that a binding names, or that a workload runs as. They need not exist."""
     subjects = (_identity(subject, item.namespace) for subject in item.subjects)
     accounts = (Key("ServiceAccount", item.namespace, run.account) for run in item.runs_as)
     return {*filter(None, subjects), *accounts}
@@ -31,7 +31,7 @@ def username_of(account: Key) -> str:
 
 
 def groups_of(identity: Key) -> list[Key]:
-    """Those that Kubernetes itself adds. A user's other groups are its identity provider's."""
+    """The groups that Kubernetes itself adds. A user's other groups are its identity provider's."""
     names = []
     if identity.kind == "ServiceAccount":
         names += ["system:serviceaccounts", f"system:serviceaccounts:{identity.namespace}"]

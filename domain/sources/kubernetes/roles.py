@@ -53,7 +53,7 @@ class Roles:
         return f"{role.kind} {role.name} {how}, so the defaults of Kubernetes {VERSION} are assumed"
 
     def grants_of(self, role: Key) -> Grants:
-        """Nothing, if the role is missing."""
+        """Empty if the role is missing."""
         if role not in self._grants:
             parts = (self._roles[part] for part in self._parts_of(role))
             self._grants[role] = _grants(rule for part in parts for rule in part.rules)

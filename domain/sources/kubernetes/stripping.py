@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from domain.sources.customer_tags import names_customer
 from domain.sources.kubernetes.managed import MANAGED_LABELS
 from domain.sources.kubernetes.metadata import Item
 from domain.sources.kubernetes.objects import (
@@ -13,11 +12,12 @@ from domain.sources.kubernetes.objects import (
     RoleRef,
     Rule,
     Selector,
-    Shape,
     Subject,
 )
-from domain.sources.kubernetes.owners import names_owner
 from domain.sources.kubernetes.workloads import CronJob, Pod, Templated
+from domain.sources.platforms.customer_tags import names_customer
+from domain.sources.platforms.owners import names_owner
+from domain.sources.platforms.shapes import Shape
 
 _FOLDED_KINDS = ("Pod", "ReplicaSet", "Job")
 

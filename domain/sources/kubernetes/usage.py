@@ -22,7 +22,7 @@ def coverage_of(source: str, logs: Iterable[AuditLog]) -> list[Coverage]:
 def runs_of(
     source: str, exported: Iterable[Object], by_key: Mapping[Key, Object]
 ) -> Iterator[Execution]:
-    """They show that a workload ran, not that it used a right."""
+    """Workloads' runs. They show that one ran, not that it used any right."""
     runs = {(top_owner(item.key, by_key), item.ran_at) for item in exported if item.ran_at}
     for workload, at in sorted(runs):
         run = Ref(source, f"Run/{workload.source_id}/{at.isoformat()}")

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from domain.sources.kubernetes.hosts import hosts_in
 from domain.sources.kubernetes.metadata import Item
-from domain.sources.kubernetes.objects import Moment, RunsAs, Shape, Text
+from domain.sources.kubernetes.objects import RunsAs
+from domain.sources.platforms.hosts import hosts_in
+from domain.sources.platforms.shapes import Moment, Shape, Text
 
 
 class _Setting(Shape):

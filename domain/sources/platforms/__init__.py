@@ -1,0 +1,1 @@
+"""What the importers of Kubernetes, AWS and Entra share."""
