@@ -9,7 +9,7 @@ from domain.connectors import ingress
 from domain.connectors.authorizing import way_back
 from domain.connectors.ingress import Address, Verified
 from domain.errors import Unauthenticated
-from domain.vendors.generic import SignedWebhook
+from domain.vendors.signed_webhook import SignedWebhook
 from domain.vendors.slack import Slack
 from domain.vendors.webhooks import Delivery
 from resolvers.limits.rates import count_address

@@ -6,7 +6,7 @@ from starlette.responses import JSONResponse, Response
 from domain.connectors.ingress import Verified
 from domain.slack.answering import take_click, take_command, tell_clicker
 from domain.slack.payloads import Click, Command, read_payload
-from domain.vendors.slack import said
+from domain.vendors.slack_messages import said
 from resolvers.context import Services
 
 

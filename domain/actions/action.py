@@ -23,8 +23,14 @@ def _line(text: str) -> str:
     raise ValueError("it is blank")
 
 
+def _passage(text: str) -> str:
+    if passage := storable(text).strip():
+        return passage
+    raise ValueError("it is blank")
+
+
 Line = Annotated[str, Field(min_length=1, max_length=LONGEST_LINE), AfterValidator(_line)]
-Passage = Annotated[str, Field(min_length=1, max_length=LONGEST_PASSAGE), AfterValidator(storable)]
+Passage = Annotated[str, Field(min_length=1, max_length=LONGEST_PASSAGE), AfterValidator(_passage)]
 
 
 class Occasion(NamedTuple):
@@ -54,7 +60,7 @@ class Action(BaseModel, frozen=True, extra="forbid", str_strip_whitespace=True):
 
     @abstractmethod
     async def particulars(self, tx: Transaction) -> dict[str, Any]:
-        """Its part of a `Write`."""
+        """The fields of a `Write` that come from this action's parameters."""
 
     async def settled(self, occasion: Occasion) -> Self:
         """Checked against the workspace, and in the form in which it would be done."""
@@ -66,7 +72,7 @@ class RecordAction(Action, frozen=True):
 
     @classmethod
     def check_workspace(cls, member: Member, entity: Entity | None) -> None:
-        """That `apply` could do it."""
+        """Raises if `apply` could not do it for this member."""
 
     @abstractmethod
     async def apply(self, occasion: Occasion) -> Effect: ...

@@ -42,7 +42,7 @@ async def check_action_approval(tx: Transaction, member: Member, item: Item) -> 
 async def approve_action(
     tx: Transaction, member: Member, item: Item, comment: str | None
 ) -> tuple[Item, str | None]:
-    """Once it is checked. The last approval that its policy asks for yields a token."""
+    """Call `check_action_approval` first. The last approval needed yields a token."""
     needed = member.tenant.settings.policy(item.preview["action"]).approvals
     is_last = len(await _approvers(tx, member, item) | {member.user_id}) >= needed
     check_comment(comment, "comment")
@@ -63,7 +63,7 @@ async def check_run(tx: Transaction, member: Member, item: Item) -> None:
 
 
 async def renew_token(tx: Transaction, member: Member, id: str) -> tuple[Item, str]:
-    """It replaces the one before."""
+    """A new token, which replaces the one before."""
     item = await _ready(tx, member, id)
     await _check_party(tx, member, item)
     audit.record(tx, member.user_id, "action.token", id, {"revision": item.revision})

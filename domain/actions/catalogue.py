@@ -5,8 +5,8 @@ from pydantic import ValidationError
 from domain.actions.action import Action
 from domain.actions.changes import AssignOwner, UpdateField
 from domain.actions.issues import OpenIssue
-from domain.actions.jottings import AddNote, CreateTask
 from domain.actions.messages import PostMessage
+from domain.actions.tasks_and_notes import AddNote, CreateTask
 from domain.actions.webhooks import SendWebhook
 from domain.errors import Invalid
 

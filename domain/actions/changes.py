@@ -11,6 +11,7 @@ from domain.pipeline.edits import read_change, update_record
 from domain.pipeline.overrides import assign_owner
 from domain.registry.graph import ENDPOINTS, EdgeType
 from domain.registry.model import Kind
+from domain.registry.titles import spoken
 from domain.store.assertions import PEOPLE
 from domain.store.entity import Entity
 from domain.vendors.writes import WriteKind
@@ -32,7 +33,7 @@ class UpdateField(RecordAction, frozen=True):
 
     def headline(self, entity: Entity | None) -> str:
         verb = "Empty" if self.value is None else "Change"
-        return f"{verb} the {self.field.replace('_', ' ')} of {entity and entity.name}"
+        return f"{verb} the {spoken(self.field)} of {entity and entity.name}"
 
     async def settled(self, occasion: Occasion) -> Self:
         return self.model_copy(update={"value": _read(occasion, self.field, self.value)})

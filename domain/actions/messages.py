@@ -6,13 +6,14 @@ from pydantic import AfterValidator, Field
 
 from domain.actions.action import Passage, VendorAction
 from domain.store.entity import Entity
-from domain.vendors.slack import LONGEST_TEXT, Channel, Slack, escaped
+from domain.vendors.slack import Channel, Slack
+from domain.vendors.slack_messages import LONGEST_TEXT, fits
 from domain.vendors.writes import WriteKind
 from models.database import Transaction
 
 
 def _postable(text: str) -> str:
-    if text.strip() and len(escaped(text)) <= LONGEST_TEXT:
+    if fits(text):
         return text
     raise ValueError(f"it has 1 to {LONGEST_TEXT:,} characters; & counts as 5, and < and > as 4")
 

@@ -44,7 +44,7 @@ from domain.vendors.faults import VendorDown, VendorFault
 from domain.vendors.writes import Target, Write, Written
 from models.database import Transaction
 
-# In first backoffs, so a minute as a rule: for a lost call to land, and to show in searches.
+# Times the worker's backoff, so usually a minute: for a lost call to land and show in searches.
 SETTLING = 30
 _GIVES_UP_AFTER = timedelta(hours=12)  # while vendors still know an idempotency key
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from domain.actions.action import LONGEST_LINE, LONGEST_PASSAGE, Action, RecordAction, VendorAction
 from domain.actions.changes import AssignOwner, UpdateField
 from domain.actions.issues import OpenIssue
-from domain.actions.jottings import AddNote, CreateTask
 from domain.actions.messages import PostMessage
 from domain.actions.routing import source_for
+from domain.actions.tasks_and_notes import AddNote, CreateTask
 from domain.actions.webhooks import SendWebhook
 from domain.connectors.connectors import Connector, ConnectorStatus, all_connectors
 from domain.errors import Invalid, SpineError
@@ -98,7 +98,7 @@ _ENDED_BY_AN_OWNER = {
 async def load_settings(
     tx: Transaction, visibility: Visibility, entity_ids: Collection[str], outbound: AllowList
 ) -> dict[str, Setting]:
-    """There is none for an entity that is hidden or removed."""
+    """By entity id, and under `NO_ENTITY`. Hidden and removed entities are left out."""
     connectors = {one.id: one for one in await all_connectors(tx)}
     found = await load_entities(tx, visibility, entity_ids)
     said = await load_testimonies(tx, visibility, found) if connectors else {}

@@ -64,7 +64,7 @@ ADVICE = {
 
 
 def advice_for(signals: Sequence[Signal], findings: Sequence[Finding]) -> list[str]:
-    """Both come the worst first."""
+    """A few lines of advice. Give both lists with the worst first."""
     of_signals = dict.fromkeys(ADVICE[one.kind].what_to_do for one in signals)
     of_findings = dict.fromkeys(line for one in findings for line in one.advice[:1])
     return [*list(of_signals)[:_MOST], *list(of_findings)[:_MOST]]
@@ -73,7 +73,7 @@ def advice_for(signals: Sequence[Signal], findings: Sequence[Finding]) -> list[s
 async def suggestions_for(
     tx: Transaction, member: Member, signals: Sequence[Signal], findings: Sequence[Finding]
 ) -> dict[str, Suggestion]:
-    """The first that each offers, by its id."""
+    """The first suggestion for each signal or finding, by its id."""
     entity_ids = {one.entity_id for one in signals if one.entity_id}
     entity_ids |= {one.entity_id for one in findings}
     settings = await load_settings(tx, member.visibility, entity_ids, _NO_HOSTS)

@@ -116,7 +116,7 @@ async def _answer(inquiry: Inquiry, ask: Ask, past: Sequence[Turn]) -> AsyncGene
 
 
 def _searchable(message: str) -> str:
-    """As much of its start as a search takes, to which each Chinese character is a word."""
+    """As much of the message as fits a search, where each Chinese character counts as a word."""
     text = " ".join(message.split())[:LONGEST_TEXT]
     return text[: bisect(range(len(text)), MOST_WORDS, key=lambda n: len(words_of(text[: n + 1])))]
 
@@ -133,7 +133,7 @@ async def _mentioned(inquiry: Inquiry, ask: Ask, past: Sequence[Turn]) -> str | 
 async def _recalled(
     inquiry: Inquiry, words: str, overview: Mapping[str, Any] | None
 ) -> list[dict[str, Any]]:
-    """Less those that the overview has. Each says whom it is about, as its text may not."""
+    """Matching memories that the overview lacks, each with the name of whom it is about."""
     visibility = inquiry.member.visibility
     known = {one["id"] for one in nodes_of(overview, "memories")} if overview else set()
     async with inquiry.transaction() as tx:

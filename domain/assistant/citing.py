@@ -12,7 +12,7 @@ _BRACKET = re.compile(r"( ?)\[([^\[\]]{0,80})(\]?)")
 _NUMBERS = re.compile(
     r"(?:(?:ids?|sources?)?[\s:#^]*+[0-9]{1,3}\s*+(?:, and|and|[,;&-]|\Z)\s*+)+", re.IGNORECASE
 )
-# As some models write them.
+# Some models cite with these brackets.
 _PLAIN = str.maketrans("\N{LEFT BLACK LENTICULAR BRACKET}\N{RIGHT BLACK LENTICULAR BRACKET}", "[]")
 _ID = re.compile(r"[0-9a-f]{12}")
 
@@ -27,7 +27,7 @@ class Citer:
         self._held = ""
 
     def take(self, text: str) -> str:
-        """As much as is now settled."""
+        """Returns the text that is now safe to pass on, and holds back a possible citation."""
         return "".join(map(self._take_character, text.translate(_PLAIN)))
 
     def finish(self) -> str:

@@ -77,7 +77,7 @@ async def load_conversations(
 
 
 def list_turns(visibility: Visibility) -> Listing[Turn]:
-    """Of `EACH_PARENT`, in order."""
+    """The turns of the conversation `EACH_PARENT`, in order."""
     statement = _own_turns(visibility).where(turns.c.conversation_id == EACH_PARENT)
     return Listing(statement, Ordering((turns.c.position,)), _turn_from)
 
@@ -90,7 +90,7 @@ async def find_turn(tx: Transaction, visibility: Visibility, key: str) -> Turn |
 async def resume(
     tx: Transaction, visibility: Visibility, id: str
 ) -> tuple[Conversation, list[Turn]]:
-    """With its turns so far. Until the commit, nothing else adds one."""
+    """The conversation and its turns so far, locked until the commit."""
     row = await tx.first(_own(visibility).where(conversations.c.id == id).with_for_update())
     if row is None:
         raise NotFound("you have no conversation with this id", field="conversationId")

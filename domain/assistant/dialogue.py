@@ -99,7 +99,7 @@ def _tools_for(inquiry: Inquiry) -> dict[str, type[Tool]]:
 
 
 def _offer(tools: Mapping[str, type[Tool]], rounds_left: int) -> dict[str, Any]:
-    """They are listed to the end, since some servers refuse results of tools that are not."""
+    """Tools are listed even in the last round, or some servers refuse their earlier results."""
     functions = (
         {"name": name, "description": one.description(), "parameters": one.input_schema()}
         for name, one in tools.items()
@@ -109,7 +109,7 @@ def _offer(tools: Mapping[str, type[Tool]], rounds_left: int) -> dict[str, Any]:
 
 
 def _take_arguments(call: ToolCall) -> Any:
-    """What is no JSON is also taken out of the call, which a server would refuse to have back."""
+    """None if they are not JSON. The call is then emptied, or a server would refuse it."""
     try:
         return orjson.loads(call.arguments or "{}")
     except orjson.JSONDecodeError:

@@ -60,9 +60,8 @@ async def save_draft(
     if id is None:
         await check_room(tx, member, drafts, "drafts")
         new = {"id": f"{Prefix.DRAFT}:{token_hex(12)}", "author_id": member.user_id}
-        return _from_row(
-            (await tx.execute(insert(drafts).values(values | new).returning(drafts))).one()
-        )
+        creating = insert(drafts).values(values | new).returning(drafts)
+        return _from_row((await tx.execute(creating)).one())
     changing = update(drafts).where(is_own(drafts, member.visibility), drafts.c.id == id)
     if row := await tx.first(changing.values(updated_at=func.now(), **values).returning(drafts)):
         return _from_row(row)

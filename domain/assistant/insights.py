@@ -58,7 +58,7 @@ def of_account(
 
 
 def of_signals(tenant_id: UUID, signals: Sequence[Signal]) -> Insight:
-    """Of one subject, the worst first."""
+    """Give the signals of one subject, the worst first."""
     worst = signals[0]
     causes = [one for one in signals if one.kind != SIGNAL_CLUSTER.kind] or signals
     told = causes[:_MOST_TOLD]

@@ -28,7 +28,7 @@ _AROUND = re.compile(r"^\W+|(?:['\N{RIGHT SINGLE QUOTATION MARK}]s)?\W*$")
 
 
 async def find_mentioned(tx: Transaction, visibility: Visibility, message: str) -> str | None:
-    """The one with the longest name, and of namesakes an account. It may have been merged."""
+    """The entity with the longest name, an account winning a tie. It may have been merged."""
     words = message.split()[:_MOST_WORDS]
     phrases = {
         lookup_key(" ".join(words[start : start + length]))

@@ -33,7 +33,7 @@ async def look_at(inquiry: Inquiry, entity_id: str) -> Mapping[str, Any]:
 
 
 def read_layers(inquiry: Inquiry, overview: Mapping[str, Any]) -> Iterator[Step]:
-    """Those that have anything."""
+    """A step for each layer that is not empty."""
     for title, names in _LAYERS.items():
         if filled := {name: overview[name] for name in names if nodes_of(overview, name)}:
             yield inquiry.note(title, filled)

@@ -31,7 +31,7 @@ class SuggestAction(Tool, frozen=True):
 
 
 async def suggest(inquiry: Inquiry, wanted: SuggestAction) -> None:
-    """It is held to all that a real proposal of the member's would be."""
+    """It must pass the same checks as a real proposal by the member."""
     if wanted.action not in _OFFERED:
         raise Invalid(f"use one of {', '.join(_OFFERED)}")
     if len(inquiry.suggestions) >= MOST_SUGGESTIONS:

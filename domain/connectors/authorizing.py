@@ -50,7 +50,7 @@ async def begin(
 
 
 async def way_back(database: Database, vendor_name: str, answer: Mapping[str, str]) -> str:
-    """The app's page, with the answer in its fragment. One vendor cannot answer for another."""
+    """The app's page, with the answer in its fragment. The state must be this vendor's."""
     state = _read_state(answer.get("state", ""))
     is_theirs = authorizations.c.request["vendor"].astext == vendor_name
     async with database.transaction(state.tenant_id) as tx:

@@ -30,8 +30,8 @@ from domain.tenancy.roles import Ability
 from domain.vendors.api import expecting_replies_of
 from domain.vendors.catalogue import VENDORS
 from domain.vendors.endpoint import Endpoint
-from domain.vendors.generic import new_signing_secret
 from domain.vendors.oauth import Grant
+from domain.vendors.signed_webhook import new_signing_secret
 from domain.vendors.slack import SlackSettings
 from domain.vendors.vendor import Account, Vendor
 from models.connectors import connectors
@@ -71,7 +71,7 @@ class Connected(NamedTuple):
 
 
 async def settle(tx: Transaction, member: Member, asked: Request) -> Request:
-    """Checked, and with nothing left out. It comes before any call to the vendor."""
+    """The request, checked and with its defaults filled in, before any call to the vendor."""
     member.require(Ability.OPERATE)
     vendor, name = VENDORS.get(asked.vendor), asked.connector_id
     if vendor is None:

@@ -3,7 +3,7 @@
 from contextlib import AbstractAsyncContextManager
 from uuid import UUID
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from domain.connectors.connectors import Connector, change_connector
 from domain.connectors.gateway import Gateway
@@ -48,8 +48,7 @@ class _Keeper:
     async def _current(self, tx: Transaction, rejected: str | None) -> Grant:
         """Read under the lock, since a refresh token may work only once."""
         connector = self._connector
-        lock = func.hashtextextended(f"{tx.tenant_id}:grant:{connector.id}", 0)
-        await tx.execute(select(func.pg_advisory_xact_lock(lock)))
+        await tx.lock(f"grant:{connector.id}")
         grant = await self._stored(tx)
         if grant.refresh_token and _is_spent(grant, rejected):
             spent = grant

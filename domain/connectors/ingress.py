@@ -86,7 +86,7 @@ async def addresses_of(
 
 
 async def take_once(tx: Transaction, verified: Verified, connector_id: str) -> Connector:
-    """Locks the connector."""
+    """Note the delivery, or refuse it as a repeat. Returns the connector, locked."""
     connector = await lock_connector(tx, connector_id)
     seen = {"connector_id": connector_id, "signature_hash": digest(verified.signature)}
     noting = insert(webhook_deliveries).values(seen).on_conflict_do_nothing()

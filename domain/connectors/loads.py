@@ -38,7 +38,7 @@ class LoadKind(StrEnum):
 
 
 class Step(BaseModel):
-    """One type's list, or the records of it that there are hints of."""
+    """Fetching one type's list, or looking up its records that webhooks or actions named."""
 
     type: str
     is_lookup: bool = False
@@ -79,7 +79,7 @@ def types_to_fetch(tenant: Tenant, connector_id: str, wanted: Sequence[str]) -> 
 async def start_load(
     tx: Transaction, tenant: Tenant, connector: Connector, kind: LoadKind, user_id: str
 ) -> Sync:
-    """With the connector locked. A delta becomes a full load when it has nothing to build on."""
+    """Call it with the connector locked. A delta with nothing to build on is a full load."""
     types, now = types_to_fetch(tenant, connector.id, connector.types), datetime.now(UTC)
     steps = [Step(type=name) for name in types]
     if kind is LoadKind.DELTA:
@@ -152,7 +152,7 @@ async def _reached(tx: Transaction, connector: Connector, now: datetime) -> dict
 
 
 async def _hinted_types(tx: Transaction, connector_id: str) -> set[str]:
-    """Once the hints that an applied load has answered are dropped."""
+    """The types that have hints left, after dropping those that an applied load answered."""
     answered_until = (
         select(func.max(loads.c.started_at))
         .join_from(loads, syncs)

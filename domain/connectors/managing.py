@@ -35,7 +35,7 @@ _SECRET_LENGTHS = range(16, 1_000)
 
 
 async def sync_now(tx: Transaction, member: Member, id: str, full: bool) -> Sync:
-    """The one that is under way, if there is one."""
+    """Start a load, or return the one that is already under way."""
     member.require(Ability.IMPORT)
     connector = await lock_connector(tx, id)
     if not connector.types:

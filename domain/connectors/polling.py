@@ -39,7 +39,7 @@ async def poll_connectors(work: Work) -> None:
 
 
 async def hasten(tx: Transaction, connector: Connector, hints: Iterable[tuple[str, str]]) -> None:
-    """With the connector locked. Each hint is a type and a key."""
+    """Bring the next load forward. Lock the connector first. A hint is a type and a key."""
     now, named = datetime.now(UTC), {"connector_id": connector.id}
     rows = sorted(set(hints))
     await upsert_rows(
@@ -52,7 +52,7 @@ async def hasten(tx: Transaction, connector: Connector, hints: Iterable[tuple[st
 
 
 async def earliest_load(tx: Transaction, connector_id: str, gap: timedelta) -> datetime:
-    """After the last one, by this gap or by the plan's shortest interval."""
+    """The last load's start, plus `gap` or the plan's shortest interval if that is longer."""
     last = await tx.scalar(
         select(func.max(loads.c.started_at)).filter_by(connector_id=connector_id)
     )

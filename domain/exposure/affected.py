@@ -20,7 +20,7 @@ from models.findings import findings
 from models.hitl import deletion_holds
 from models.spine import links
 
-# A parent for `in_sets`. All that reach a store of everyone's data share one, and so one answer.
+# The key by which `in_sets` finds a set's accounts. Sets with everyone's data share one key.
 AUDIENCE = case((holder_sets.c.holds_everyone, EVERY_ACCOUNT), else_=holder_sets.c.id).label(
     "audience"
 )
@@ -58,7 +58,7 @@ async def audiences_of_reaches(
 
 
 def in_hold(visibility: Visibility) -> CompoundSelect[Any]:
-    """Here a parent is a hold. An account is affected if it, or anything of its, would go."""
+    """The accounts that the hold `EACH_PARENT` would remove, or remove something of."""
     hold, link = deletion_holds.c, data_links.c
 
     def listed(column: ColumnElement[Any]) -> AnySelect:

@@ -80,7 +80,7 @@ async def audience_of_all(tx: Transaction, visibility: Visibility, wanted: Autom
 
 
 def list_holders(visibility: Visibility, of_one_account: bool) -> Listing[Entity]:
-    """Here a parent is a holder set; for one account's, with a space and that account's id."""
+    """`EACH_PARENT` is a holder set's id, or with `of_one_account`, "SET_ID ACCOUNT_ID"."""
     set_id, account_id = (func.split_part(EACH_PARENT, " ", part) for part in (1, 2))
     members = select(_member.resource_id).where(_member.set_id == set_id, of_exposure(visibility))
     if of_one_account:

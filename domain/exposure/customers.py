@@ -1,4 +1,4 @@
-"""Some accounts, each once: their totals, and lists of them. All is for `EACH_PARENT`."""
+"""Totals and lists of the accounts that a finding, group, automation or hold affects."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
@@ -46,7 +46,7 @@ class Totals(NamedTuple):
 
 
 def in_sets(visibility: Visibility) -> CompoundSelect[Any]:
-    """Here a parent is the ids of holder sets, with spaces between them, or `EVERY_ACCOUNT`."""
+    """`EACH_PARENT` is the ids of holder sets with spaces between them, or `EVERY_ACCOUNT`."""
     member = holder_set_members.c
     linked = (
         select(data_links.c.account_id)

@@ -50,7 +50,7 @@ class Holders:
         return self._answers[key]
 
     def _overlapping(self, resource: Entity) -> Mapping[Parts, list[_Place]]:
-        """By the actions that would get at them."""
+        """The linked places that the resource overlaps, by the actions that read or write them."""
         if resource.id not in self._near:
             found = self._near[resource.id] = defaultdict[Parts, list[_Place]](list)
             for parts in map(_parts, targets_of(resource)):
@@ -89,7 +89,7 @@ def _allowed(grant: Grant, actions: Parts, places: Iterable[_Place]) -> Iterator
 
 
 def _parts(pattern: str) -> Parts:
-    """Those within which a `*` stays, and the most telling first."""
+    """The parts that a `*` cannot reach across, the most selective first."""
     if pattern.startswith("k8s:") and pattern.count("/") == 3:
         namespace, group, kind, name = pattern.removeprefix("k8s:").split("/")
         return "k8s", group, kind, namespace, name

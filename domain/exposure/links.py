@@ -64,7 +64,7 @@ async def is_in_use(tx: Transaction) -> bool:
 
 
 async def work_out_links(tx: Transaction, stored: Iterable[Link]) -> set[Link]:
-    """All that graphs and claims now come to."""
+    """Every link that follows from the graphs and the claims as they are now."""
     names, standing = await Names.load(tx), _by_basis(stored)
     stated = select(*edges.c["source_id", "target_id", "connector_id"]).where(_IS_STATED)
     links = {
@@ -80,7 +80,7 @@ async def work_out_links(tx: Transaction, stored: Iterable[Link]) -> set[Link]:
 
 
 async def find_problems(tx: Transaction, claims: Sequence[Claim]) -> dict[str, list[Problem]]:
-    """Against the accounts and resources that there are now."""
+    """Why each claim fails to match the accounts and resources that there are now."""
     if not claims:
         return {}
     rows = await select_among(tx, LINKS, data_links.c.basis, (claim.id for claim in claims))

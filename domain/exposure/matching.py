@@ -42,7 +42,8 @@ def link_of(resource_id: str, account: AccountRecord, named: str, origin: str, b
 def match(claim: Claim, names: Names, standing: Sequence[Link]) -> Iterator[Link | Problem]:
     """`standing` are its links so far.
 
-    One stays while its name fits nothing or several, or a rename or a namesake would seem a fix.
+    A link stays while its name fits nothing, or several things. Otherwise a rename or a namesake
+    would look like a fix.
     """
     if claim.tag is None:
         return _match_pair(claim, names, next(iter(standing), None))

@@ -45,7 +45,7 @@ class Names:
         resources: Iterable[Resource],
         outvoted: Iterable[AccountRecord] = (),
     ) -> None:
-        """`outvoted` are survivors as their own sources call them, which a merge may overrule."""
+        """`outvoted` has survivors' names in their own sources, which a merge may overrule."""
         self.accounts = {one.id: one for one in (*accounts, _EVERYONE)}
         self.resources = {one.id: one for one in resources}
         self._called = [*self.accounts.values(), *(it for it in outvoted if it.id in self.accounts)]

@@ -31,10 +31,7 @@ class HolderSets:
             self._ids[holding] = digest(sorted(holding))
         return self._ids[holding]
 
-    async def save(
-        self,
-        tx: Transaction,
-    ) -> None:
+    async def save(self, tx: Transaction) -> None:
         """Call it once `reached_sets` is up to date. The sets that nothing reaches go."""
         stored = set(await tx.scalars(select(holder_sets.c.id)))
         fresh = {key: holding for holding, key in self._ids.items() if key not in stored}

@@ -86,10 +86,8 @@ async def _trace_all(
     now: datetime,
     held: Collection[str],
 ) -> None:
-    holders, sets = (
-        Holders((await load_entities(tx, EVERYTHING, holder_ids)).values()),
-        HolderSets(),
-    )
+    holders = Holders((await load_entities(tx, EVERYTHING, holder_ids)).values())
+    sets = HolderSets()
     for batch in batches(sorted(subject_ids.union(await _retyped(tx))), SUBJECTS_AT_ONCE):
         await trace(tx, batch, holders, sets, now, held)
     await sets.save(tx)
@@ -98,7 +96,7 @@ async def _trace_all(
 
 
 async def _retyped(tx: Transaction) -> Iterable[str]:
-    """Those that reached something when they were of a type that is judged."""
+    """Subjects that have a stored reach, but are no longer of a type that is judged."""
     subject = reached_sets.c.entity_id
     gone = select(subject).where(subject == reached_sets.c.id).except_(_JUDGED)
     found: Iterable[str] = await tx.scalars(gone)

@@ -63,7 +63,7 @@ async def add_text(
 async def add_document(
     tx: Transaction, member: Member, draft: Draft, entity_ids: Sequence[str], shared: bool
 ) -> Added:
-    """If the member can see a document of this file, shared or personal alike, it is that one."""
+    """Reuses a document of the same file and sharing, if the member can see one."""
     subjects = await require_entities(tx, member.visibility, entity_ids)
     file_id = sha256(draft.content).hexdigest()
     await lock_file(tx, file_id)
@@ -152,7 +152,7 @@ async def _create(
 
 
 async def _locked(tx: Transaction, member: Member, document_id: str) -> Document:
-    """As it is once no other member, and no job, is changing it or another of the same file."""
+    """The document, read again under its file's lock."""
     await lock_file(tx, (await require_document(tx, member.visibility, document_id)).file_id)
     return await require_document(tx, member.visibility, document_id)
 
@@ -186,7 +186,7 @@ def _record_links(
 def _record(
     tx: Transaction, member: Member, action: str, document: Document, **details: Any
 ) -> None:
-    """Without its title, which would outlast its deletion, and not at all for a personal one."""
+    """Audits only shared documents, and not their titles, which would outlast a deletion."""
     if document.private_to is None:
         audit.record(tx, member.user_id, action, document.id, details)
 

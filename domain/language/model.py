@@ -97,7 +97,7 @@ class LanguageModel:
 
 
 class _Bounded(httpx.AsyncByteStream):
-    """Under the parser of events, which would wait for a line's end for ever."""
+    """Limits time and size below the event parser, which would wait for a line's end for ever."""
 
     def __init__(self, stream: httpx.AsyncByteStream, deadline: float) -> None:
         self._stream = stream

@@ -31,7 +31,7 @@ class Quote(NamedTuple):
 
 
 async def cite(tx: Transaction, member: Member, quote: Quote) -> tuple[Quotation, Sequence[str]]:
-    """With the types and fields that it tells of."""
+    """The checked quotation, and the types and fields that it tells of."""
     if not (quote.text.strip() and len(quote.text) <= LONGEST_QUOTE):
         raise Invalid(f"a quote has 1 to {LONGEST_QUOTE:,} characters", field="quote")
     source = (await load_sources(tx, member.visibility, [quote.source_id])).get(quote.source_id)
@@ -55,7 +55,7 @@ async def cite(tx: Transaction, member: Member, quote: Quote) -> tuple[Quotation
 
 
 def find_quote(source: Source, quote: str) -> Part | None:
-    """In the source's own spelling. It may not cut a word or a number short."""
+    """The quote as the source spells it. It may not cut a word or a number short."""
     plain = re.escape(" ".join(quote.translate(_PLAIN_MARKS).split()))
     whole = re.compile(rf"(?<!\w)(?<!\d[.,]){plain}(?!\w|(?<=\d)[.,]\d)", re.IGNORECASE)
     for part in source.parts:

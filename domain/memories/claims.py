@@ -48,7 +48,7 @@ def _local_number(phone: str) -> str:
 
 
 def claimable_fields(entity_type: EntityType) -> dict[str, Field]:
-    """Not a reference, which has many spellings for one target."""
+    """References are left out, since one target has many spellings."""
     if entity_type.is_graph or entity_type.is_personal:
         return {}
     references = {name for one in entity_type.references for name in one.fields} - {"owner"}
@@ -60,7 +60,7 @@ def claimable_fields(entity_type: EntityType) -> dict[str, Field]:
 
 
 def currency_of(entity: Entity, field: str, default: str) -> str:
-    """That of an amount which names none."""
+    """The currency to assume for an amount that names none."""
     held = entity.fields.get(field)
     return str((held if isinstance(held, dict) else entity.fields).get("currency") or default)
 

@@ -109,7 +109,7 @@ async def update_memory(tx: Transaction, member: Member, id: str, changes: Memor
 
 
 async def forget_memory(tx: Transaction, member: Member, id: str) -> None:
-    """With all of its past."""
+    """Delete it, with all of its earlier versions."""
     member.require(*MAY_KEEP)
     await end_sharing(tx, member, await lock_own(tx, member, id))
     await tx.execute(delete(memories).filter_by(id=id))

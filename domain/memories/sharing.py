@@ -48,7 +48,7 @@ async def unshare_memory(tx: Transaction, member: Member, id: str) -> Memory:
 
 
 async def end_sharing(tx: Transaction, member: Member, memory: Memory) -> None:
-    """All that goes with that, but the change to the memory itself."""
+    """Withdraw any request and audit it. The caller changes or deletes the memory itself."""
     request = await _request_of(tx, memory)
     if request and request.status in UNDECIDED:
         closed = {"status": HitlStatus.CANCELLED, "comment": "Its author withdrew it."}
@@ -70,7 +70,7 @@ async def after_change(tx: Transaction, member: Member, before: Memory, after: M
 
 
 async def apply_share(tx: Transaction, item: Item) -> None:
-    """Unless it has been changed, taken back or forgotten since the approval."""
+    """Share it, unless it has been changed, taken back or forgotten since the approval."""
     memory = await lock_memory(tx, EVERYTHING, item.preview["memory_id"])
     if memory and memory.request_id == item.id:
         await save_version(tx, memory._replace(shared=True))

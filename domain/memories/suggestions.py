@@ -101,7 +101,7 @@ def _stated_at(said: tuple[Source, Statement]) -> datetime:
 
 
 def _statements(schema: Schema, entity: Entity, mention: Mention, currency: str) -> list[Statement]:
-    """Not of a field that could be another of its subjects'. An account is only the background."""
+    """Skips fields that another of the text's subjects has too, unless that is an account."""
     entity_type, source = schema.types[entity.type], mention.source
     if is_off_topic(entity_type, source.heading.replace(entity.name, "")):
         return []
@@ -126,10 +126,8 @@ def _is_news(one: Suggestion, entity: Entity, changed_at: Mapping[str, datetime]
 
 
 def _answers(proposal: _Proposed, one: Suggestion) -> bool:
-    return (proposal.field, proposal.value) == (
-        one.field,
-        one.value,
-    ) and proposal.at > one.stated_at
+    is_same = (proposal.field, proposal.value) == (one.field, one.value)
+    return is_same and proposal.at > one.stated_at
 
 
 async def _load_proposed(

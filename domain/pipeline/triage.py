@@ -111,7 +111,7 @@ async def accept_baseline(tx: Transaction, item: Item) -> None:
 
 
 async def _summary(tx: Transaction, member: Member, findings: Sequence[Finding]) -> str:
-    """Short enough for a title, which is all that an approver in Slack sees."""
+    """Short enough for a title."""
     first_id = findings[0].entity_id
     about = describe((await load_entities(tx, member.visibility, [first_id]))[first_id])
     if others := len({one.entity_id for one in findings}) - 1:

@@ -14,7 +14,7 @@ from domain.ids import Prefix
 from domain.slack.links import UNKNOWN_CODE, SlackUser, complete_link, connector_of, linked_member
 from domain.slack.payloads import Click, Command
 from domain.vendors.api import expecting_replies_of
-from domain.vendors.slack import whisper
+from domain.vendors.slack_messages import whisper
 from models.database import Database, Transaction
 
 _USAGE = "To link your Slack user, get a code from Spine, and give this command: link CODE"
@@ -81,7 +81,7 @@ async def tell_clicker(database: Database, gateway: Gateway, click: Click, text:
 async def _decide(tx: Transaction, user: SlackUser, click: Click) -> Item:
     """An action's approval token is dropped here."""
     member, (_, item_id, revision) = await linked_member(tx, user), click.shown
-    comment = f"Decided in Slack by {click.user_id}, where only the title is shown."
+    comment = f"Decided in Slack by {click.user_id}, where the full preview is not shown."
     return (await decide_item(tx, member, item_id, revision, click.decision, comment, None)).item
 
 

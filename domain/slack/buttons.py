@@ -6,7 +6,7 @@ from uuid import UUID
 from domain.connectors.ingress import Address
 from domain.hitl.decisions import HitlDecision
 from domain.vendors.api import Json
-from domain.vendors.slack import plain
+from domain.vendors.slack_messages import plain
 
 DECISIONS = {"spine.approve": HitlDecision.APPROVE, "spine.deny": HitlDecision.DENY}
 
@@ -31,7 +31,7 @@ class Shown(NamedTuple):
             verb = decision.capitalize()
             confirm = {
                 "title": plain(f"{verb} revision {self.revision}?"),
-                "text": plain("Only its title is shown here. Its preview is in Spine."),
+                "text": plain("Its full preview is in Spine."),
                 "confirm": plain(verb),
                 "deny": plain("Cancel"),
             }

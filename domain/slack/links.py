@@ -36,7 +36,7 @@ class SlackUser(NamedTuple):
 
 
 async def begin_link(tx: Transaction, member: Member, connector_id: str) -> str:
-    """The code. It replaces any earlier one; a link stands until it is used."""
+    """A new code, which replaces any earlier one. An existing link stands until it is used."""
     member.require(Ability.SELF_SERVE)
     if (await lock_connector(tx, connector_id)).vendor != Slack.name:
         raise Invalid("it is not a Slack connector", field="id")
@@ -53,7 +53,7 @@ async def connector_of(tx: Transaction, code: Secret) -> str | None:
 
 
 async def complete_link(tx: Transaction, user: SlackUser, code: Secret) -> Member:
-    """With the connector locked."""
+    """Call it with the connector locked."""
     ours = select(_links.user_id).filter_by(connector_id=user.connector_id)
     in_force = ours.filter_by(code_hash=code.hash).where(_links.code_expires_at > func.now())
     user_id = await tx.scalar(in_force.with_for_update())
@@ -76,7 +76,7 @@ async def unlink(tx: Transaction, member: Member, connector_id: str) -> None:
 
 
 async def linked_member(tx: Transaction, user: SlackUser) -> Member:
-    """As they are now."""
+    """The member, with the role and rights that they have now."""
     user_id = await tx.scalar(select(_links.user_id).filter_by(**user._asdict()))
     if user_id and (member := await find_member(tx, user_id)):
         return member

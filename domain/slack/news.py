@@ -5,9 +5,10 @@ from typing import Any, NamedTuple, cast
 
 from sqlalchemy import ColumnElement, Integer, delete, exists, func, literal, select
 
-from domain.actions.jottings import CreateTask
+from domain.actions.tasks_and_notes import CreateTask
 from domain.connectors.connectors import Connector
-from domain.hitl.items import HitlStatus, load_items
+from domain.hitl.items import HitlKind, HitlStatus, load_items
+from domain.registry.text import one_line
 from domain.severity import Severity
 from domain.signals.signals import SignalFilter, SignalStatus, select_signals
 from domain.tenancy.grants import Grant
@@ -15,6 +16,7 @@ from domain.tenancy.members import IS_MEMBER
 from domain.tenancy.tenants import Tenant
 from domain.tenancy.visibility import EVERYTHING, Visibility
 from domain.vendors.slack import Slack, SlackSettings
+from domain.vendors.slack_messages import fits
 from models.base import AnyRow, AnySelect
 from models.bulk import among
 from models.database import Transaction
@@ -25,7 +27,11 @@ from models.tenancy import memberships
 
 FRESH_FOR = timedelta(days=1)
 SIGNAL_REVISION = 0
+# Each is put on one line, so that a name in it cannot pass for another part of the message.
 _LONGEST_TITLE = 300
+_LONGEST_EXPLANATION = 1_000
+_MOST_EXPLAINED = 5
+_ABOUT_FINDINGS = (HitlKind.RISK_ACCEPTANCE, HitlKind.BASELINE_CHANGE)
 
 _posts, _items = slack_posts.c, hitl_items.c
 
@@ -103,8 +109,7 @@ async def _new_item(
         audience.of_subjects(_items.reveals),
     )
     if row := await _first_unposted(tx, connector, pending, _items.created_at):
-        text = f"{_in_words(row.kind)} to review: {_title(row.title, row.preview)}"
-        return _news(row, f"{text}\n{row.id}, revision {row.revision}", settings)
+        return _news(row, _request(row), settings)
     return None
 
 
@@ -120,8 +125,8 @@ async def _new_signal(
         found.opened_at >= connector.connected_at, found.updated_at > datetime.now(UTC) - FRESH_FOR
     )
     if row := await _first_unposted(tx, connector, standing, found.opened_at):
-        text = f"{_in_words(Severity(row.severity).name)} signal: {_short(row.title)}"
-        return _news(row, f"{text}\n{row.id}", settings)
+        title = one_line(row.title, _LONGEST_TITLE)
+        return _news(row, f"{_severity(row.severity)} signal: {title}\n{row.id}", settings)
     return None
 
 
@@ -146,6 +151,28 @@ def _news(row: AnyRow, text: str, settings: SlackSettings) -> News:
     return News(row.id, row.revision, text, channel, *attempts, None)
 
 
+def _request(item: AnyRow) -> str:
+    """An item about findings explains the worst few, as far as one message has room."""
+    heading = f"{_in_words(item.kind)} to review: {_title(item.title, item.preview)}"
+    named = item.preview["findings"] if item.kind in _ABOUT_FINDINGS else ()
+    findings = sorted(named, key=lambda one: (-one["severity"], -one["rank"]))
+
+    def explaining(count: int) -> str:
+        lines = [
+            f"• {_severity(one['severity'])}: {one_line(one['explanation'], _LONGEST_EXPLANATION)}"
+            for one in findings[:count]
+        ]
+        if len(findings) > count:
+            lines.append(f"• {len(findings) - count:,} more, in Spine")
+        return "\n".join((heading, *lines, f"{item.id}, revision {item.revision}"))
+
+    return next(filter(fits, map(explaining, range(_MOST_EXPLAINED, 0, -1))), explaining(0))
+
+
+def _severity(level: int) -> str:
+    return _in_words(Severity(level).name)
+
+
 def _in_words(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
@@ -153,10 +180,4 @@ def _in_words(name: str) -> str:
 def _title(title: str, preview: dict[str, Any]) -> str:
     """A task in the workspace becomes its owner's personal record."""
     is_personal = preview.get("action") == CreateTask.name and not preview["destination"]
-    return "Create a personal task" if is_personal else _short(title)
-
-
-def _short(title: str) -> str:
-    """On one line, so that a name cannot pass for another part of the message."""
-    line = " ".join(title.split())
-    return line if len(line) <= _LONGEST_TITLE else f"{line[:_LONGEST_TITLE]}…"
+    return "Create a personal task" if is_personal else one_line(title, _LONGEST_TITLE)

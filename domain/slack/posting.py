@@ -28,7 +28,8 @@ from domain.slack.news import SIGNAL_REVISION, News, forget_closed, next_news
 from domain.tenancy.tenants import load_tenant
 from domain.vendors.api import expecting_replies_of
 from domain.vendors.faults import Refused, Unauthorised, VendorDown, VendorFault
-from domain.vendors.slack import Slack, post_once, rewrite
+from domain.vendors.slack import Slack
+from domain.vendors.slack_messages import post_once, rewrite
 from models.database import Transaction
 from models.outbox import outbox
 from models.slack import slack_posts
@@ -79,7 +80,7 @@ def _wait_for(work: Work, connector: Connector, news: News) -> timedelta:
 
 
 def _pace(work: Work) -> timedelta:
-    """A second as a rule, which is what Slack allows for one channel."""
+    """Usually a second, which is what Slack allows for one channel."""
     return work.backoff / 2
 
 

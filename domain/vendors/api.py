@@ -27,7 +27,7 @@ class Api:
     label: str
     url: str
     http: httpx.AsyncClient
-    token: Callable[[str | None], Awaitable[str]]  # takes the one that was just turned down
+    token: Callable[[str | None], Awaitable[str]]  # takes any token just rejected
     fault_in: Callable[[httpx.Response], VendorFault | None]
 
     async def get(self, path: str, **params: Any) -> Any:
@@ -39,7 +39,7 @@ class Api:
     async def send(
         self, method: str, path: str, *, accepting: Collection[int] = (), **options: Any
     ) -> httpx.Response:
-        """`path` may be a whole address that the vendor gave. `accepting` are not faults."""
+        """`path` may be a whole address that the vendor gave. Statuses in `accepting` never raise."""
         url = self.url + path if path.startswith("/") else path
         if not url.startswith(f"{self.url}/"):
             raise Refused(f"{self.label} gave a link that leads away from its API")

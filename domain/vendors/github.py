@@ -26,7 +26,7 @@ from domain.vendors.writes import Write, WriteKind, Written
 _API = "https://api.github.com"
 _PAGE_SIZE = 100
 _MOST_REPOSITORIES = 50
-_SPARE_CALLS = 100  # of each hour's, for whatever else the token's owner runs
+_SPARE_CALLS = 100  # left over each hour, for whatever else the token's owner runs
 _MOVED, _HIDDEN, _GONE = httpx.codes.MOVED_PERMANENTLY, httpx.codes.NOT_FOUND, httpx.codes.GONE
 _TOO_MANY = httpx.codes.TOO_MANY_REQUESTS
 _REPOSITORY = re.compile(
@@ -226,7 +226,7 @@ def _until_reset(response: httpx.Response, spare: int) -> timedelta | None:
 
 
 async def _marked(api: Api, link: str | None, write: Write) -> Json | None:
-    """What an earlier attempt left. Through a list, since the search lags behind."""
+    """What an earlier attempt left. It is looked for in a list, since the search lags."""
     while link and write.may_be_done:
         response = await api.send("GET", link)
         listed: list[Json] = json_of(response)

@@ -95,7 +95,7 @@ def next_after(reply: Json) -> str | None:
 async def read_batch(
     api: Api, objects: ObjectType, ids: Sequence[str], properties: Sequence[str], **more: object
 ) -> list[Json]:
-    """Without those that are deleted. An id that was merged away gives its survivor."""
+    """Deleted records are left out. An id that was merged away gives its survivor."""
     found = []
     for start in range(0, len(ids), BATCH_SIZE):
         inputs = [{"id": one} for one in ids[start : start + BATCH_SIZE]]
@@ -107,7 +107,7 @@ async def read_batch(
 async def associated(
     api: Api, objects: ObjectType, ids: Sequence[str], others: str
 ) -> dict[str, list[str]]:
-    """By id, those of the others: the primary one first, and then by age."""
+    """For each id, the associated ids among `others`: the primary first, then the oldest."""
     found: defaultdict[str, list[Json]] = defaultdict(list)
     inputs = [{"id": one} for one in ids]
     while inputs:

@@ -88,7 +88,7 @@ async def _activity(api: Api, objects: ObjectType, write: Write) -> Json:
 
 
 async def _marked(api: Api, objects: ObjectType, target: Target, marker: str) -> Json | None:
-    """Among the record's own, since a search shows new ones late."""
+    """What an earlier attempt left, found by the record's associations, since searches lag."""
     [about], body = objects_of(target.type.name), str(objects.rich_text)
     links = await associated(api, about, [target.id], objects.name)
     items = await read_batch(api, objects, [one for ids in links.values() for one in ids], [body])
@@ -116,7 +116,7 @@ async def _owners(api: Api) -> list[Choice]:
 
 
 def _has_changed(record: Json, name: str, since: datetime) -> bool:
-    """By the earlier attempt, or by someone whose change is newer than ours."""
+    """Whether the earlier attempt, or somebody since, has changed the property."""
     history: Iterable[Json] = (record.get("propertiesWithHistory") or {}).get(name, ())
     return any(datetime.fromisoformat(one["timestamp"]) >= since for one in history)
 

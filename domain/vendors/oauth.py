@@ -107,12 +107,10 @@ class Client:
                 raise VendorDown(f"{self.label} cannot give a token just now")
             if fault or reply.get("error"):  # GitHub and Slack refuse with status 200
                 raise Unauthorised(f"{self.label} no longer accepts the authorization")
-            lifetime = reply.get("expires_in")
+            lifetime = timedelta(seconds=int(reply.get("expires_in") or 0))
             grant = Grant(
                 access_token=reply["access_token"],
                 refresh_token=reply.get("refresh_token") or kept,
-                expires_at=datetime.now(UTC) + timedelta(seconds=int(lifetime))
-                if lifetime
-                else None,
+                expires_at=datetime.now(UTC) + lifetime if lifetime else None,
             )
         return grant, reply

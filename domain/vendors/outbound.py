@@ -46,7 +46,7 @@ class AllowList:
             raise Refused(f"the operator has not listed {host}:{port} in SPINE_OUTBOUND_HOSTS")
 
     def check_addresses(self, url: httpx.URL, addresses: Iterable[str]) -> None:
-        """Those that its host has. Whoever owns a name can point it anywhere."""
+        """Checks what the host resolves to, since whoever owns a name can point it anywhere."""
         host, port = name_and_port(url)
         for address in addresses:
             is_in_network = any(ip_address(address) in network for network in self.networks)

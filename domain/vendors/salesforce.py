@@ -13,7 +13,7 @@ from domain.errors import Invalid
 from domain.registry.currencies import currency_code
 from domain.registry.model import EntityType
 from domain.vendors.api import Api, Json, json_of
-from domain.vendors.faults import Throttled, VendorFault
+from domain.vendors.faults import Refused, Throttled, VendorFault
 from domain.vendors.oauth import OAuth
 from domain.vendors.salesforce_soql import DATA, OBJECTS, field_names, query, quoted
 from domain.vendors.salesforce_writes import PEOPLE, change_field, create_task
@@ -108,6 +108,8 @@ class Salesforce(Vendor):
 
     async def write(self, api: Api, write: Write) -> Written:
         assert write.target
+        if not write.target.id.isalnum():  # a file can give a record any id, and it goes in a path
+            raise Refused(f"{write.target.id} is no id of Salesforce's")
         if write.kind is WriteKind.TASK:
             return await create_task(api, write.target, write)
         return await change_field(api, write.target, write, self.settings.currency)

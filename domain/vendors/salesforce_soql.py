@@ -16,7 +16,7 @@ OBJECTS = {
 
 
 async def field_names(api: Api, type_: EntityType) -> list[str]:
-    """Those of the org's that a file's columns of the same names would be read from."""
+    """The org's fields that Spine would read if they were a file's columns."""
     described = await api.get(f"{DATA}/sobjects/{OBJECTS[type_.name]}/describe")
     names = [one["name"] for one in described["fields"]]
     taken = map_columns(type_, names).targets

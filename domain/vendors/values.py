@@ -15,7 +15,7 @@ class Choice(NamedTuple):
 
 
 def choose(choices: Sequence[Choice], wanted: str, among: str) -> Choice:
-    """By whichever a person typed, in any letter case."""
+    """The one whose code, label or email address a person typed, in any letter case."""
     found = [one for one in choices if wanted.casefold() in map(str.casefold, one)]
     if len(found) == 1:
         return found[0]

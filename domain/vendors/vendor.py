@@ -58,7 +58,7 @@ class Vendor:
     Settings: ClassVar[type[VendorSettings]] = VendorSettings
     headers: ClassVar[Mapping[str, str]] = {}
     types: ClassVar[tuple[str, ...]] = ()  # that it fetches
-    partly_listed: ClassVar[tuple[str, ...]] = ()  # those of which its lists leave some out
+    partly_listed: ClassVar[tuple[str, ...]] = ()  # types whose lists leave some records out
     overlap: ClassVar[timedelta] = timedelta(minutes=15)  # how late a change may show up
     memory: ClassVar[timedelta] = timedelta(days=14)  # how far back it tells of changes
 
@@ -78,7 +78,7 @@ class Vendor:
         return {}
 
     def fault_in(self, response: httpx.Response) -> VendorFault | None:
-        """Where a reply means something other than its status usually does."""
+        """The fault in a reply, where its status alone would mislead."""
         return None
 
     async def identify(self, api: Api) -> Account:
@@ -93,7 +93,7 @@ class Vendor:
 
     @classmethod
     def verify(cls, delivery: Delivery, secret: str) -> str:
-        """Its signature, by which a replay is known. Raises if it is forged or stale."""
+        """Returns its signature, which identifies a replay. Raises if it is forged or stale."""
         raise Invalid(f"{cls.label} sends no signed webhooks")
 
     @classmethod
@@ -108,7 +108,7 @@ class Vendor:
         return False
 
     def check_place(self, place: str | None) -> None:
-        """That a write may go to this repository or channel."""
+        """Raises unless a write may go to this repository or channel."""
 
     async def write(self, api: Api, write: Write) -> Written:
         """With `may_be_done`, it must not do again what an earlier attempt did."""

@@ -31,6 +31,6 @@ def check_signature(expected: str, given: Iterable[str]) -> str:
 
 
 def check_fresh(sent_at: float) -> None:
-    """In seconds since the epoch."""
+    """`sent_at` is in seconds since the epoch."""
     if not abs(time.time() - sent_at) <= TOLERANCE_SECONDS:
         raise Unauthenticated(f"it was not signed within {TOLERANCE_SECONDS} s of now")

@@ -13,7 +13,7 @@ from domain.vendors.vendor import Ask, Page
 ROOT = "/api/v2"
 _PAGE_SIZE = 100
 _EXPORT_SIZE = 1_000
-_SPARE_CALLS = 2  # of each minute's, for the account's other integrations
+_SPARE_CALLS = 2  # left over each minute, for the account's other integrations
 _MOST_MERGES = 50  # each costs a call, and more deletions than this at once are a clear-out
 _NOT_THERE = (httpx.codes.FORBIDDEN, httpx.codes.NOT_FOUND)
 

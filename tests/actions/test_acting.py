@@ -9,6 +9,7 @@ from domain.connectors import polling
 from tests.harness.graphs import automation, graph
 from tests.harness.live import act, connect, propose, reread, sync
 from tests.vendors import fake_salesforce
+from tests.vendors.checks import is_write
 
 
 @pytest.fixture
@@ -18,10 +19,6 @@ async def org(acme, vendors):
     await connect(acme, org, types=["account"])
     org.alder_id = (await acme.entity(org.alder))["id"]
     return org
-
-
-def is_write(request):
-    return request.method != "GET"
 
 
 async def test_without_a_live_source_they_are_done_in_the_workspace(acme):
@@ -57,6 +54,7 @@ async def test_without_a_live_source_they_are_done_in_the_workspace(acme):
         ("fax", alder, {}, "create_task"),
         ("create_task", alder, {"title": " "}, "title"),
         ("create_task", alder, {"title": "A", "assignee": "nobody"}, "no such member"),
+        ("add_note", alder, {"body": "\N{ZERO WIDTH SPACE}"}, "blank"),
         ("add_note", None, {"body": "A"}, "needs an entity"),
         ("update_field", alder, {"field": "arr", "value": "lots"}, "arr: the value is"),
         ("update_field", job, {"field": "name", "value": "A"}, "comes from scans"),

@@ -13,8 +13,8 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from domain.errors import Invalid
 from domain.vendors.endpoint import Endpoint, EndpointSettings
 from domain.vendors.faults import Refused
-from domain.vendors.generic import new_signing_secret
 from domain.vendors.outbound import AllowList, is_public
+from domain.vendors.signed_webhook import new_signing_secret
 from domain.vendors.writes import Write, WriteKind
 from tests.harness.live import act, approve, connect_endpoint, execute, propose, reread
 

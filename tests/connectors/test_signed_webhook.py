@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 from standardwebhooks import Webhook
 
-from domain.vendors.generic import new_signing_secret
+from domain.vendors.signed_webhook import new_signing_secret
 from tests.harness.live import CONNECT, deliver, names
 
 BODY = '[{"id": "a", "company name": "Alder", "arr": 1200}]'

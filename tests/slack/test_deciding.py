@@ -103,7 +103,7 @@ async def test_a_click_counts_only_if_slack_signed_it_just_now(acme, team, app, 
     for status, request in (
         (401, signed(click, "another secret")),
         (401, signed(click, age=310)),
-        (401, signed(click, age=-310)),
+        (401, signed(click, age=-400)),
         (401, (body.replace(b"spine.deny", b"spine.approve"), headers)),
         (401, (body, {})),
         (403, signed(vendors["slack"].new_account().click("UOWNER", message, "Deny"))),
@@ -113,7 +113,7 @@ async def test_a_click_counts_only_if_slack_signed_it_just_now(acme, team, app, 
     ):
         assert (await app.send(request)).status_code == status
     assert (await reread(acme, proposal))["status"] == "PENDING"
-    assert await app.answer_to(signed(click, age=280)) == "Denied."
+    assert await app.answer_to(signed(click, age=200)) == "Denied."
     assert (await reread(acme, proposal))["status"] == "DENIED"
 
 

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from sqlalchemy import update
 from starlette.responses import JSONResponse, Response
 
-from domain.vendors.slack import escaped
+from domain.vendors.slack_messages import escaped
 from models.outbox import outbox
+from tests.harness.graphs import ago, automation, graph
 from tests.harness.live import CONNECT, act, connect, connect_by_oauth, connector, propose, wanted
 from tests.vendors.fake_slack import CHANNEL, OTHER_CHANNEL, refusal
 
@@ -36,6 +37,25 @@ async def test_new_signals_are_posted_once_whatever_slack_does(acme, team):
 
     await score(acme, loud=40, mild=30)
     assert team.headlines[1:] == ["High signal: mild: health fell from 90 to 30"]
+
+
+async def test_a_risk_acceptance_explains_the_worst_findings_that_fit(acme, team):
+    await connect(acme, team, settings={"channel": CHANNEL, "min_severity": None})
+    crowding = [one for name in ("&" * 120, "<" * 120) for one in automation(name)]
+    await acme.ingest(graph([*automation(sensitivity="restricted"), *crowding]))
+    found = await acme.findings(selection="id severity explanation entity { name }")
+    ours = [one for one in found if one["entity"]["name"] == "payroll"]
+    for some in (ours, [one for one in found if one not in ours] * 2):
+        ids, until = json.dumps([one["id"] for one in some]), json.dumps(ago(-30))
+        await acme.mutate("proposeRiskAcceptance", ids=ids, until=until, reason='"Our secret"')
+        await acme.settled()
+
+    plain, crowded = (unescape(one["text"]).splitlines() for one in team.messages)
+    worst = next(one for one in ours if one["severity"] == "HIGH")
+    assert plain[1] == f"• High: {worst['explanation']}"
+    assert all(one["explanation"] in "".join(plain) for one in ours)
+    assert crowded[1].startswith("• ")
+    assert "secret" not in json.dumps(team.messages)
 
 
 @pytest.mark.slow

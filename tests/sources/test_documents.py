@@ -125,7 +125,7 @@ def test_an_upload_is_parsed_once():
     assert read_documents(upload) is read_documents(upload)
 
 
-TEXT = st.text(st.characters(codec="ascii") | st.sampled_from("é日"), max_size=8)
+TEXT = st.text(st.characters(max_codepoint=127) | st.sampled_from("é日"), max_size=8)
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers(-(10**17), 10**17) | TEXT,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),

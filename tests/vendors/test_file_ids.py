@@ -13,6 +13,7 @@ NOTE = "add_note", {"body": "Seen"}
 async def test_an_id_from_a_file_leads_a_write_to_no_other_address(acme, vendors):
     for vendor, type_, id_, (action, parameters) in (
         ("zendesk", "ticket", "../users/1", RENAME),
+        ("salesforce", "account", "../User/005", RENAME),
         ("stripe", "account", ".", RENAME),
         ("github", "ticket", "larkspur/private#1", NOTE),
     ):

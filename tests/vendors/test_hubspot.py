@@ -46,6 +46,7 @@ def some(fields, wanted):
 @given(st.lists(st.text("ab <>&;\"'/#p", min_size=1).map(str.strip).filter(bool)).map("\n".join))
 def test_text_stays_text_in_a_body(text):
     assert as_text(as_html(text)) == text
+    assert as_text(f"<style>p {{}}</style><p>{as_html(text)}<p>End") == f"{text}\nEnd".strip()
 
 
 async def test_records_read_as_their_export_files_do(acme, portal):

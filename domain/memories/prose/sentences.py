@@ -74,7 +74,7 @@ def is_unreal(heading: str) -> bool:
 
 
 def assertions_in(text: str, names: re.Pattern[str]) -> Iterator[Sentence]:
-    """Those that have one of the names. A name, such as "expected close", raises no doubt."""
+    """Sentences with a field's name. Words in a name, as in "expected close", raise no doubt."""
     if _TAKES_BACK.search(text):
         return
     is_muted = False

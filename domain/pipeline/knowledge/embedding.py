@@ -54,7 +54,7 @@ def _embed_slice(model: Model, texts: Mapping[str, str]) -> dict[str, list[float
 
 
 async def _go_on(tx: Transaction, model: Model, is_stuck: bool) -> None:
-    """One job takes the place of all that wait. Their excerpts are in sight once they are."""
+    """Replace all waiting jobs with one. Each was committed with its excerpts, so none is lost."""
     await tx.execute(delete(outbox).where(_IS_EMBEDDING, outbox.c.state == JobState.PENDING))
     set_alarm(tx, JobKind.EMBED, None)
     if await load_unembedded(tx, model.key, 1):

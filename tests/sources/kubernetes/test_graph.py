@@ -89,8 +89,8 @@ def test_what_is_only_referred_to_is_a_placeholder():
     placeholders = {name for name, node in source.nodes.items() if node.placeholder}
     assert placeholders == {WEB, "User/ada", "ClusterRole/r"}
     assert source.scan.warnings == [
-        "ClusterRoleBinding/b: a ServiceAccount subject has no namespace, so it names nobody",
         "ClusterRole/r is bound but not imported, so what it grants is unknown",
+        "ClusterRoleBinding/b: a ServiceAccount subject has no namespace, so it names nobody",
     ]
 
 

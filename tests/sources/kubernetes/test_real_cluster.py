@@ -4,6 +4,7 @@ import json
 import math
 import random
 import re
+from copy import copy
 
 import pytest
 from pydantic.alias_generators import to_snake
@@ -89,7 +90,7 @@ def test_a_later_export_of_the_same_cluster_changes_nothing(cluster, files):
         if item["kind"] == "Pod" and item["metadata"].get("ownerReferences"):
             item["metadata"]["name"] += "x"
 
-    assert Source().load_file(files / "cluster.json").load(export).graph == cluster.graph
+    assert copy(cluster).load(export).graph == cluster.graph
 
 
 def test_one_export_per_kind_gives_the_same_graph(cluster, files):
@@ -113,7 +114,7 @@ def test_an_export_cut_to_a_tenth_drops_the_rest(rounded, list_per_kind, cluster
     lists = tenths if list_per_kind else [[item for items in tenths for item in items]]
     cut = [export | {"items": items} for items in lists]
 
-    source = Source().load_file(files / "cluster.json").load(*cut)
+    source = copy(cluster).load(*cut)
 
     assert source.listed == Source(*cut).listed
     assert len(source.listed) < len(cluster.listed) / 5

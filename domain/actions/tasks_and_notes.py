@@ -57,9 +57,11 @@ class CreateTask(RecordAction, frozen=True):
         return await _create(occasion._replace(member=owner), "task", fields)
 
     async def _assigned(self, tx: Transaction) -> Member | None:
-        if self.assignee and not (member := await find_member(tx, self.assignee)):
-            raise Invalid("assignee: there is no such member", field="parameters")
-        return member if self.assignee else None
+        if self.assignee is None:
+            return None
+        if member := await find_member(tx, self.assignee):
+            return member
+        raise Invalid("assignee: there is no such member", field="parameters")
 
 
 class AddNote(RecordAction, frozen=True):
