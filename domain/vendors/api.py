@@ -39,7 +39,7 @@ class Api:
     async def send(
         self, method: str, path: str, *, accepting: Collection[int] = (), **options: Any
     ) -> httpx.Response:
-        """`path` may be a whole address that the vendor gave. Statuses in `accepting` never raise."""
+        """`path` may be a whole address from the vendor. Statuses in `accepting` never raise."""
         url = self.url + path if path.startswith("/") else path
         if not url.startswith(f"{self.url}/"):
             raise Refused(f"{self.label} gave a link that leads away from its API")

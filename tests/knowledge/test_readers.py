@@ -58,6 +58,14 @@ def test_text_reads_the_same_however_it_was_saved(encoding):
     assert pieces("FEES.MD", saved) == [Piece(f"{FEES}\nNo VAT.", "Fees")]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("head", ["", '<meta charset="ISO-8859-1">'])
+def test_a_web_page_that_does_not_say_its_true_encoding_reads_the_same(head, encoding):
+    text = "The café in Zürich pays €1,200 “a month”."
+
+    assert pieces("page.html", f"{head}<p>{text}".encode(encoding)) == [Piece(text)]
+
+
 def test_a_web_page_gives_what_a_browser_shows():
     head = '<head><meta charset="shift_jis"><title>Tab</title><body><script>run()</script>'
     page = f"{head}<nav>Home</nav><h1>東京</h1>{'<p>Open' * 2_000}".encode("shift_jis")

@@ -41,11 +41,11 @@ async def test_new_signals_are_posted_once_whatever_slack_does(acme, team):
 
 async def test_a_risk_acceptance_explains_the_worst_findings_that_fit(acme, team):
     await connect(acme, team, settings={"channel": CHANNEL, "min_severity": None})
-    crowding = [one for name in ("&" * 120, "<" * 120) for one in automation(name)]
+    crowding = [one for n in range(4) for one in automation(f"{n}{'&' * 150}")]
     await acme.ingest(graph([*automation(sensitivity="restricted"), *crowding]))
     found = await acme.findings(selection="id severity explanation entity { name }")
     ours = [one for one in found if one["entity"]["name"] == "payroll"]
-    for some in (ours, [one for one in found if one not in ours] * 2):
+    for some in (ours, [one for one in found if one not in ours][:5]):
         ids, until = json.dumps([one["id"] for one in some]), json.dumps(ago(-30))
         await acme.mutate("proposeRiskAcceptance", ids=ids, until=until, reason='"Our secret"')
         await acme.settled()
@@ -54,7 +54,8 @@ async def test_a_risk_acceptance_explains_the_worst_findings_that_fit(acme, team
     worst = next(one for one in ours if one["severity"] == "HIGH")
     assert plain[1] == f"• High: {worst['explanation']}"
     assert all(one["explanation"] in "".join(plain) for one in ours)
-    assert crowded[1].startswith("• ")
+    assert (crowded[1][:2], crowded[-2][-14:]) == ("• ", "more, in Spine")
+    assert len(crowded) > 3
     assert "secret" not in json.dumps(team.messages)
 
 

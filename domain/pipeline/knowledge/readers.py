@@ -53,9 +53,15 @@ def _decoded(content: bytes) -> str:
 
 
 def _decoded_html(content: bytes) -> str:
-    from bs4 import UnicodeDammit
+    """Left to guess, the library takes a short Western page for Baltic, say."""
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    decoded = UnicodeDammit(content, is_html=True)
+    declared = EncodingDetector.find_declared_encoding(content, is_html=True)
+    decoded = UnicodeDammit(
+        content,
+        user_encodings=[declared or "utf-8", "utf-8", "windows-1252"],
+        exclude_encodings=["iso-8859-1"],  # which browsers read as Windows-1252
+    )
     return decoded.unicode_markup or ""
 
 
