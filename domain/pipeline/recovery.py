@@ -85,7 +85,7 @@ async def resume_sync(tx: Transaction, member: Member, sync_id: str) -> Sync:
     await tx.execute(select(syncs.c.id).filter_by(id=sync_id).with_for_update(key_share=True))
     sync = await require_sync(tx, sync_id)
     if sync.status != SyncStatus.FAILED:
-        raise Conflict("it has not failed: replay it from its payload instead", field="id")
+        raise Conflict("it has not failed: to run it again, pass start: PAYLOAD", field="id")
     if sync.evaluated_at:
         kind = JobKind.PUBLISH
     else:
