@@ -49,5 +49,5 @@ def _say_what_is_left(settings: Settings, folder: Path, manifest: Manifest) -> N
         elif given and given.get_secret_value() != (folder / SECRETS / name).read_text():
             say(f"SPINE_{name.upper()} is not the backup's, which is in {folder / SECRETS / name}.")
     if manifest.sql_logins:
-        say(f"Make the {manifest.sql_logins} SQL logins again, with `spine sql-logins create`.")
+        say(f"Make the SQL logins ({manifest.sql_logins}) again, with `spine sql-logins create`.")
     say("Start Spine, and then run `spine doctor`.")

@@ -85,7 +85,7 @@ def without_times(state):
 @pytest.mark.slow
 async def test_a_restored_home_serves_the_same_data_and_goes_on(original, outside, tmp_path):
     home = tmp_path / "home"
-    assert "Make the 1 SQL logins again" in await run("restore", original.backup, home=home)
+    assert "Make the SQL logins (1) again" in await run("restore", original.backup, home=home)
     for path in (original.backup, *original.backup.rglob("*"), *(home / "secrets").iterdir()):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
 
