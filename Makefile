@@ -6,7 +6,7 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install run test check check-code check-slow check-alerts check-clients check-console
-.PHONY: check-long screenshots format schema release-schema bench pins
+.PHONY: check-long screenshots format schema release release-schema release-snapshot bench pins
 
 install: .venv/.installed
 
@@ -94,8 +94,13 @@ format: install
 schema: install
 	$(BIN)/python -c 'from resolvers.schema import schema; print(schema)' > schema.graphql
 
+release: release-schema release-snapshot
+
 release-schema: schema
 	cp schema.graphql schema.released.graphql
+
+release-snapshot: install
+	$(BIN)/python -m tests.upgrades.recording
 
 bench: install
 	$(BIN)/python -m benchmarks

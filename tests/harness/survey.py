@@ -72,13 +72,13 @@ async def ask(member, name, arguments=""):
     return reply
 
 
-async def survey(member, lists=LISTS):
+async def survey(member, lists=LISTS, skipped=()):
     """By root field: its reply. By the name of a type: its nodes."""
     found = dict(
         zip(lists, await asyncio.gather(*(ask(member, one) for one in lists)), strict=True)
     )
     read = set()
-    while unread := set(nodes_in(found)) - read:
+    while unread := {one for one in nodes_in(found) if one[1] not in skipped} - read:
         read |= unread
         by_type = defaultdict(list)
         for type_name, key in unread:
