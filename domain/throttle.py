@@ -44,7 +44,7 @@ class Throttle:
             async with asyncio.timeout(_PATIENCE_SECONDS):
                 count, remaining = await self._count([key], [rate.seconds])
         except (RedisError, OSError) as error:
-            log.warning("rates not counted", error=repr(error))
+            log.warning("rates not counted", error=error)
             raise Unavailable("attempts cannot be counted just now: try again shortly") from error
         self._paused_until = None
         if count > rate.most:

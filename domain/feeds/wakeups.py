@@ -37,7 +37,7 @@ class Wakeups:
             async with asyncio.timeout(1):
                 await self.redis.publish(CHANNEL, "\n".join(topics))
         except (RedisError, OSError) as error:
-            log.warning("wake-up not sent", error=repr(error))
+            log.warning("wake-up not sent", error=error)
 
     @contextmanager
     def alarm(self, topic: str) -> Iterator[Alarm]:
@@ -69,7 +69,7 @@ class Wakeups:
                         if message := await channel.get_message(timeout=60):
                             self._ring(message["data"].decode().split("\n"))
             except (RedisError, OSError) as error:
-                log.warning("wake-ups interrupted", error=repr(error))
+                log.warning("wake-ups interrupted", error=error)
                 await asyncio.sleep(1)
 
     def _ring(self, topics: Collection[str]) -> None:

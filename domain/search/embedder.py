@@ -51,7 +51,7 @@ class Embedder:
                     log.warning(
                         "the embedding model did not load, so search is by words alone",
                         model=self._source,
-                        error=repr(error),
+                        error=error,
                     )
                 self.has_failed = True
                 ended.wait(RETRY_SECONDS)

@@ -24,7 +24,7 @@ _entries = own_search_entries.c
 async def match_entities(
     tx: Transaction, visibility: Visibility, types: Sequence[str] | None, question: Question
 ) -> list[Entry]:
-    """The grade is null where only a hidden field matches, and those come last."""
+    """The grade is null where a word is missing or only in a hidden field, and those come last."""
     grade = _grade(visibility, question).label("grade")
     statement = (
         select(grade, *_entries["name_length", "id"])

@@ -39,6 +39,7 @@ MOST_WORDS = 100
 DOCUMENTS = "document"  # among the types to search
 _MOST_WORDS_TO_CORRECT = 8  # a longer text has been pasted, not typed
 _CODE = re.compile(r"(?=.*(?:[\d@]|\w\.\w))\S+")  # an id, an email address or a domain
+_ENDS_IN_DOMAIN = re.compile(r"\S+\.[A-Za-z]+")
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,8 @@ async def _question(tx: Transaction, scope: Scope, text: str) -> Question:
         await look_up(tx, *scope, word) if len(typed) <= _MOST_WORDS_TO_CORRECT else Word(word)
         for word in dict.fromkeys(typed)
     ]
-    return Question(Terms(tx.tenant_id), words, as_one_word(typed))
+    suffix = typed[-1] if typed and _ENDS_IN_DOMAIN.fullmatch(text.strip()) else None
+    return Question(Terms(tx.tenant_id), words, as_one_word(typed), suffix)
 
 
 async def _by_meaning(tx: Transaction, scope: Scope, text: str, embedder: Embedder) -> list[Match]:

@@ -8,6 +8,7 @@ from domain.search.spelling import Word
 from domain.search.terms import Place, Terms, all_of, any_of, outside
 
 _LOOKED_UP = 8  # the longest words narrow a search enough, and each one more costs a scan
+_SHORTEST_LOOKED_UP = 3
 
 
 class Grade(IntEnum):
@@ -30,10 +31,12 @@ class Question:
     terms: Terms
     words: Sequence[Word]
     whole: str  # all of them, as one word
+    suffix: str | None = None  # the end of a domain, or of an email address
 
     def candidates(self) -> str:
         """A tsquery that the index can answer alone, and that every match meets."""
-        longest = sorted(self.words, key=lambda word: -len(word.typed))[:_LOOKED_UP]
+        telling = [word for word in self.words if self._narrows(word.typed)] or self.words
+        longest = sorted(telling, key=lambda word: -len(word.typed))[:_LOOKED_UP]
         every_word = all_of(self._forms(word, word.variants, Place.ANYWHERE) for word in longest)
         return any_of((every_word, self.terms.word(self.whole)))
 
@@ -59,6 +62,10 @@ class Question:
             Grade.NAME_WITH_TYPOS: in_name(lambda word: word.variants),
             Grade.VARIANTS: anywhere(lambda word: self._forms(word, word.variants, Place.ANYWHERE)),
         }
+
+    def _narrows(self, typed: str) -> bool:
+        """The index reads every term that starts with a word, and `c` or `com` starts very many."""
+        return (len(typed) >= _SHORTEST_LOOKED_UP or not typed.isascii()) and typed != self.suffix
 
     def _forms(self, word: Word, variants: Sequence[str], place: Place) -> str:
         others = (self.terms.word(variant, place) for variant in variants)

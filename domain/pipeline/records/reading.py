@@ -150,6 +150,6 @@ def _settle_currency(batch: Batch, record: Record, name: str, default: str) -> N
         _leave_empty(batch, record, name, amount, "its currency is not one that Spine knows")
         return
     if currency is None:
-        message = "the tenant's default currency"
+        message = "the default currency"
         record.notes[name] = {"kind": NoteKind.ASSUMED_CURRENCY, "message": message}
     record.fields[name] = {"amount": amount, "currency": currency or default}
