@@ -1,6 +1,7 @@
 """`spine api` and `spine worker`."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,8 +31,10 @@ def run_api(settings: Settings, host: str, port: int) -> None:
     from app.web.application import create_app
 
     with _prepared(settings, "spine-api", Role.API) as deployment:
+        app = create_app(deployment)
+        gc.freeze()  # or each full collection would hold up requests to scan the schema
         uvicorn.run(
-            create_app(deployment),
+            app,
             host=host,
             port=port,
             log_config=None,
@@ -39,6 +42,7 @@ def run_api(settings: Settings, host: str, port: int) -> None:
             proxy_headers=False,  # the application decides which proxies to trust
             server_header=False,
             ws_max_size=settings.max_request_bytes,
+            ws_per_message_deflate=False,  # events are small, and each socket would hold a compressor
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
 

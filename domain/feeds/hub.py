@@ -18,7 +18,7 @@ from models.database import Database
 T = TypeVar("T")
 
 RECENT_EVENTS = 1_000
-IDLE_SECONDS = 2.0  # at most, between the pauses in which a stream checks its credential
+IDLE_SECONDS = 4.0  # at most, between the pauses in which a stream checks its credential
 
 log = structlog.get_logger()
 
