@@ -42,7 +42,7 @@ def run_api(settings: Settings, host: str, port: int) -> None:
             proxy_headers=False,  # the application decides which proxies to trust
             server_header=False,
             ws_max_size=settings.max_request_bytes,
-            ws_per_message_deflate=False,  # events are small, and each socket would hold a compressor
+            ws_per_message_deflate=False,  # events are small, and compressors are not
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
 

@@ -89,7 +89,7 @@ async def test_a_key_that_lasts_until_the_last_date_can_be_rotated(acme):
     assert rotated["apiKey"]["expiresAt"].startswith("9999-12-31")
 
 
-def test_streams_check_their_credentials_every_two_seconds_as_documented():
+def test_streams_check_their_credentials_within_five_seconds():
     assert max(hub.IDLE_SECONDS, wakeups.POLL_SECONDS) < 5
 
 
