@@ -41,7 +41,7 @@ Rows = Iterable[Sequence[Any]]
 Names = tuple[str, ...]
 
 BATCH_SIZE = 20_000
-_ROWS_AT_ONCE = 1_000
+_ROWS_AT_ONCE = 2_500
 _MOST_BYTES = 32 * 1024 * 1024  # well within what one jsonb value can hold
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -22,6 +23,7 @@ from jobs.runner import WorkerSettings
 from jobs.worker import running_worker
 from models.roles import Role
 
+_SWITCH_SECONDS = 0.000_5
 _GRACE_SECONDS = 2  # open streams never end by themselves; their clients resume elsewhere
 
 
@@ -55,6 +57,8 @@ def run_worker(settings: Settings, *, relay: bool, actors: bool) -> None:
         async with running_worker(worker_settings(deployment), relay=relay, actors=actors):
             await stop.wait()
 
+    # Or a thread that makes the next batch would keep the last one from being sent meanwhile.
+    sys.setswitchinterval(_SWITCH_SECONDS)
     with _prepared(settings, "spine-worker", Role.PIPELINE, Role.DISPATCHER) as deployment:
         asyncio.run(work(deployment))
 

@@ -14,7 +14,7 @@ from models.bulk import insert_rows, select_among, upsert_rows
 from models.database import Transaction
 from models.findings import evidence_packs, pending_packs, signing_keys
 
-PACKS_AT_ONCE = 4_000
+PACKS_AT_ONCE = 5_000
 
 _pending = pending_packs.c
 _OLDEST = select(func.min(_pending.evaluated_at))

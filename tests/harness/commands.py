@@ -11,9 +11,12 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from app.cli import terminal
 from app.cli.main import main
 
 SPINE = Path(sys.executable).with_name("spine")
+COLUMNS = 200
+terminal.out.width = terminal.err.width = COLUMNS  # they read the environment only when imported
 
 
 def environment(**settings):
@@ -23,7 +26,7 @@ def environment(**settings):
         (name if name.startswith(ours) else f"SPINE_{name.upper()}"): str(value)
         for name, value in settings.items()
     }
-    return inherited | {"COLUMNS": "200", "SPINE_EMBEDDING_MODEL": "off"} | given
+    return inherited | {"COLUMNS": str(COLUMNS), "SPINE_EMBEDDING_MODEL": "off"} | given
 
 
 def spine(*arguments, **settings):
