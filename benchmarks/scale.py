@@ -13,7 +13,7 @@ from benchmarks.search import SEARCH, kinds_of_search
 from models.bulk import batches
 
 SMALL, LARGE, MOST_GROWTH = 100_000, 1_000_000, 2
-REQUESTS, WARM_UP = 100, 5  # of each kind
+REQUESTS, WARM_UP = 60, 10  # of each kind
 
 _FIRST = "(first: 20) { totalCount nodes { id } }"
 ENTITY_360 = f"""query($id: ID!) {{ entity360(id: $id) {{
