@@ -22,7 +22,7 @@ from app.web.body_limit import BodyLimit
 from app.web.console import console_routes
 from app.web.gate import Gate
 from app.web.graphql_view import GraphQLView
-from app.web.measuring import Measuring, flushing
+from app.web.measuring import Measuring
 from app.web.metrics import metrics_route
 from app.web.probes import probe_routes
 from app.web.reply_headers import ReplyHeaders
@@ -34,7 +34,7 @@ from domain.feeds.wakeups import Wakeups
 from domain.identity.tokens import Tokens
 from domain.search.embedder import Embedder
 from domain.sources.upload import Limits
-from domain.telemetry.counting import Buffer
+from domain.telemetry.buffer import Buffer
 from domain.throttle import Rate, Throttle
 from models.database import Database, create_engine
 from models.roles import Role
@@ -64,7 +64,7 @@ def create_app(deployment: Deployment) -> Starlette:
     async def lifespan(app: Starlette) -> AsyncIterator[dict[str, Any]]:
         database = Database(engine, wakeups.announce)
         timings = Buffer(database)
-        async with wakeups.listening(), agents.requests.run(), flushing(timings):
+        async with wakeups.listening(), agents.requests.run(), timings.flushing():
             services = Services(
                 database=database,
                 wakeups=wakeups,

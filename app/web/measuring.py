@@ -1,23 +1,15 @@
 """Times GraphQL requests, and gives each request its place in a trace."""
 
-import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
 from http import HTTPMethod
 
-import structlog
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.web.gate import is_free
 from domain.telemetry import tracing
-from domain.telemetry.counting import Buffer
 from domain.telemetry.metrics import GRAPHQL_DURATION
 
-FLUSH_SECONDS = 5
 TIMED_OPERATIONS = ("query", "mutation")
-
-log = structlog.get_logger()
 
 
 class Measuring:
@@ -62,28 +54,3 @@ class Measuring:
 
             with tracing.continuing(tracing.traceparent_of(span)):
                 await self._app(scope, receive, answer)
-
-
-@asynccontextmanager
-async def flushing(timings: Buffer) -> AsyncIterator[None]:
-    """Every few seconds, and at the end."""
-    ended = asyncio.Event()
-
-    async def keep_flushing() -> None:
-        is_last = False
-        while not is_last:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(ended.wait(), FLUSH_SECONDS)
-            is_last = ended.is_set()
-            try:
-                await timings.flush()
-            except Exception as error:
-                log.warning("timings not stored", error=error)
-
-    task = asyncio.create_task(keep_flushing())
-    try:
-        yield
-    finally:
-        ended.set()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(task, FLUSH_SECONDS)

@@ -9,7 +9,7 @@ from sqlalchemy import Float, bindparam, cast, delete, func, insert, select, tru
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from domain.telemetry.metrics import Counts
-from models.database import NO_TENANT, Database, Transaction
+from models.database import Transaction
 from models.monitoring import metric_counts
 
 _ADD = insert(metric_counts).values(counts=bindparam("added")).inline()
@@ -37,29 +37,6 @@ async def count(tx: Transaction, counts: Counts) -> None:
     """In the work's own commit, so that a crash or a retry loses and doubles nothing."""
     if counts:
         await tx.execute(_ADD, added=counts)
-
-
-class Buffer:
-    """For what happens too often to be written each time. A killed process loses what it holds."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._held: Counts = {}
-
-    def add(self, counts: Counts) -> None:
-        for series, amount in counts.items():
-            self._held[series] = self._held.get(series, 0) + amount
-
-    async def flush(self) -> None:
-        if not self._held:
-            return
-        counts, self._held = self._held, {}
-        try:
-            async with self._database.transaction(NO_TENANT) as tx:
-                await count(tx, counts)
-        except Exception:
-            self.add(counts)
-            raise
 
 
 async def fold_counts(connection: AsyncConnection) -> None:
