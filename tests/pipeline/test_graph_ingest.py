@@ -185,6 +185,14 @@ async def test_the_json_schema_is_published(acme):
     assert schema["required"] == ["schemaVersion", "syncId", "connectorId", "scannedAt", "nodes"]
 
 
+async def test_a_record_keeps_the_status_that_is_a_nodes_default(acme):
+    await acme.ingest(graph([node("t", "ticket") | {"status": "active"}, node("u", "ticket")]))
+
+    said, silent = [(await acme.entity(key, "fields"))["fields"] for key in "tu"]
+
+    assert (said["status"], silent.get("status")) == ("active", None)
+
+
 async def test_a_property_beside_properties_is_read_or_reported(acme):
     stray = node("db", "resource") | {"sensitivity": "restricted", "colour": "red"}
 

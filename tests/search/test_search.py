@@ -101,7 +101,9 @@ async def test_names_come_before_other_fields_and_misspellings_last(owner):
     ]
 
 
-@pytest.mark.parametrize("text", ["freight zeppelin", "A-99", "qay", "", "  ", "%", "*", "\\"])
+@pytest.mark.parametrize(
+    "text", ["freight zeppelin", "A-99", "freight zz", "other.org", "qay", "", "  ", "%", "*", "\\"]
+)
 async def test_outside_prose_every_word_must_match(owner, text):
     assert await hits(owner, text) == {}
 
