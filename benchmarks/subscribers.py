@@ -1,11 +1,13 @@
 """A thousand members, each on a socket to one of two API processes, hear of changes to signals."""
 
 import asyncio
+import gc
 import json
 import statistics
 import time
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 import httpx
 import uvloop
@@ -27,6 +29,11 @@ FEED = """subscription($after: String) {
 ACKNOWLEDGE = "mutation($id: ID!) { acknowledgeSignals(ids: [$id]) { userErrors { code } } }"
 
 
+class Message(NamedTuple):
+    text: str | bytes
+    received_at: float
+
+
 def run(bench: Bench) -> None:
     soon = datetime.now(UTC).date() + timedelta(10)
     rows = (f"{n},Account {n},{soon}" for n in range(EVENTS))
@@ -37,8 +44,9 @@ def run(bench: Bench) -> None:
     ids = [one["id"] for one in signals["nodes"]][:EVENTS]
     tokens = asyncio.run(_sign_in_members(bench, bench.token("feeds")))
     with bench.listening("spine api", [*SPINE, "api", "--port"], bench.environment) as second:
-        heard = uvloop.run(_listen([bench.url, second], tokens, signals["feedCursor"], ids))
+        received = uvloop.run(_listen([bench.url, second], tokens, signals["feedCursor"], ids))
 
+    heard = [list(map(_read, one)) for one in received]
     whole = sum([signal for signal, _ in one] == ids for one in heard)
     delays = [1000 * seconds for one in heard for _, seconds in one]
     p50, p95 = statistics.median(delays), statistics.quantiles(delays, n=20)[-1]
@@ -67,18 +75,19 @@ async def _sign_in_members(bench: Bench, owners_token: str) -> list[str]:
 
 async def _listen(
     urls: list[str], tokens: list[str], cursor: str, ids: list[str]
-) -> list[list[tuple[str, float]]]:
-    """What each subscriber heard, and how long after it was written, just before its commit."""
-    heard: list[list[tuple[str, float]]] = [[] for _ in tokens]
+) -> list[list[Message]]:
+    """This one process stands for every client, so it does as little as it can meanwhile."""
+    received: list[list[Message]] = [[] for _ in tokens]
     async with AsyncExitStack() as stack:
         for number, token in enumerate(tokens):
             address = urls[number % len(urls)].replace("http", "ws") + "/graphql"
             opening = connect(address, subprotocols=["graphql-transport-ws"], proxy=None)
             socket = await stack.enter_async_context(opening)
             await _subscribe(socket, token, cursor)
-            stack.callback(asyncio.create_task(_record(socket, heard[number])).cancel)
+            stack.callback(asyncio.create_task(_record(socket, received[number])).cancel)
         headers = {"Authorization": f"Bearer {tokens[0]}"}
         http = await stack.enter_async_context(httpx.AsyncClient(headers=headers, trust_env=False))
+        gc.freeze()
         await asyncio.sleep(3)
         for signal in ids:
             await http.post(
@@ -86,7 +95,7 @@ async def _listen(
             )
             await asyncio.sleep(SECONDS_APART)
         await asyncio.sleep(3)
-    return heard
+    return received
 
 
 async def _subscribe(socket: ClientConnection, token: str, cursor: str) -> None:
@@ -97,8 +106,13 @@ async def _subscribe(socket: ClientConnection, token: str, cursor: str) -> None:
     await socket.send(json.dumps({"type": "subscribe", "id": "1", "payload": operation}))
 
 
-async def _record(socket: ClientConnection, heard: list[tuple[str, float]]) -> None:
-    async for message in socket:
-        event = json.loads(message)["payload"]["data"]["signalFeed"]
-        delay = time.time() - datetime.fromisoformat(event["occurredAt"]).timestamp()
-        heard.append((event["signal"]["id"], delay))
+async def _record(socket: ClientConnection, received: list[Message]) -> None:
+    async for text in socket:
+        received.append(Message(text, time.time()))  # noqa: PERF401 (it never ends)
+
+
+def _read(message: Message) -> tuple[str, float]:
+    """Its signal, and the seconds since its event was written, just before the commit."""
+    event = json.loads(message.text)["payload"]["data"]["signalFeed"]
+    written_at = datetime.fromisoformat(event["occurredAt"]).timestamp()
+    return event["signal"]["id"], message.received_at - written_at
