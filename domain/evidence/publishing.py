@@ -23,7 +23,6 @@ _NEXT = (
     select(*_pending["entity_id", "finding_id"])
     .where(_IS_NEXT)
     .order_by(*_pending["entity_id", "finding_id"])  # so that a subject's facts are loaded once
-    .limit(PACKS_AT_ONCE)
 )
 _DONE = delete(pending_packs).where(
     _IS_NEXT,
@@ -37,7 +36,7 @@ async def publish_batch(tx: Transaction, signer: Signer) -> bool:
     oldest = await tx.scalar(_OLDEST)
     if oldest is None:
         return False
-    taken = await tx.all(_NEXT, oldest=oldest)
+    taken = await tx.all(_NEXT.limit(PACKS_AT_ONCE), oldest=oldest)
     dossiers = await load_dossiers(tx, [row.finding_id for row in taken], oldest)
     packs = _seal(tx.tenant_id, dossiers, await _previous_hashes(tx, dossiers), signer)
     await register_key(tx, signer)

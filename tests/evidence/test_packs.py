@@ -7,11 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from domain.evidence import publishing
 from domain.evidence.markdown import escape
-from tests.harness.graphs import automation, graph, node
+from domain.findings import evaluation
+from tests.harness.graphs import automation, automations, edge, graph, node, owned
 
 PACK = """findingId sequence sealedAt formatVersion sections integrityHash previousHash keyId
     signature markdown"""
+TIMELESS = ("authority", "blast_radius", "chain_and_egress", "remediation")
 SENSITIVE = 'types: ["reachable_sensitive_domain"], onPaths: false'
 
 
@@ -44,6 +47,26 @@ async def test_each_revision_is_sealed_in_a_chain_that_the_documented_method_ver
     assert "| payroll-data | read | restricted |" in first["markdown"]
     assert "| payroll-data | read | internal |" in last["markdown"]
     assert "Resolved. The rule no longer fires." in last["markdown"]
+
+
+async def test_small_batches_give_the_same_findings_and_packs(acme, globex, monkeypatch):
+    shared = [edge(f"job{number}-identity", "HAS_ROLE", "job0-role") for number in (1, 2)]
+    scan = graph([*automations(3, sensitivity="restricted"), *shared, *owned("job1", "ann")])
+
+    async def told(workspace):
+        await workspace.ingest(scan)
+        found = await workspace.findings("", "explanation advice evidencePack { sections }")
+        for finding in found:  # the other sections name the tenant's own ids and times
+            sections = finding.pop("evidencePack")["sections"]
+            finding["pack"] = [one for one in sections if one["name"] in TIMELESS]
+        return sorted(found, key=repr)
+
+    at_once = await told(acme)
+    monkeypatch.setattr(evaluation, "SUBJECTS_AT_ONCE", 1)
+    monkeypatch.setattr(publishing, "PACKS_AT_ONCE", 4)
+
+    assert len(at_once) > 8
+    assert await told(globex) == at_once
 
 
 async def test_a_pack_has_nine_sections_and_none_is_blank(acme):
