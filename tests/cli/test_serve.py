@@ -62,6 +62,7 @@ def test_the_demo_serves_its_examples_stops_cleanly_and_keeps_its_data(tmp_path)
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_the_wheel_serves_the_demo_outside_the_checkout(tmp_path):
     def run(*command):
         subprocess.run(command, check=True, capture_output=True)
