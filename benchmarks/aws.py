@@ -3,28 +3,27 @@
 import json
 from typing import Any
 
-from benchmarks.bench import Bench, verdict
+from benchmarks.bench import Bench, report_growth, verdict
 
 ACCOUNT = "111122223333"
-FUNCTIONS, MOST_SECONDS, MOST_GROWTH = 1_000, 10, 12
+FUNCTIONS, MOST_SECONDS = 1_000, 10
 
 
 def run(bench: Bench) -> None:
     print("An AWS account, from upload to published")
-    seconds = []
+    runs = []
     for size in (FUNCTIONS, 10 * FUNCTIONS):
         with bench.tenant(f"aws-{size}") as client:
             done = bench.run_import(client, account_export(size))
-        seconds.append(done.seconds)
+        runs.append(done)
         counted = done.sync["metrics"]
         print(
             f"  {size:6,} functions {done.seconds:6.1f} s: "
             f"{counted['entitiesCreated']:,} entities, "
             f"{counted['authorityPathsCreated']:,} paths, {counted['evidencePacksSealed']:,} packs"
         )
-    growth = seconds[1] / seconds[0]
-    print(f"  target, under {MOST_SECONDS} s: {verdict(seconds[0] < MOST_SECONDS)}")
-    print(f"  {growth:.1f} times the cost; target, {MOST_GROWTH}: {verdict(growth <= MOST_GROWTH)}")
+    print(f"  target, under {MOST_SECONDS} s: {verdict(runs[0].seconds < MOST_SECONDS)}")
+    report_growth(*runs)
 
 
 def account_export(size: int) -> dict[str, str]:
