@@ -137,7 +137,8 @@ async def test_ones_own_server_takes_a_whole_backup_or_nothing(stack, original, 
     await refused("not the manifest", secrets={"../elsewhere": ""})
     dump.write_bytes(dump.read_bytes()[:-2_000])
     await refused("is damaged")
-    await refused("nothing was restored.*end of file", dumpSha256=sha256_of(dump))
+    # pg_restore's own words depend on where in a block the cut falls.
+    await refused("nothing was restored. pg_restore: error: ", dumpSha256=sha256_of(dump))
     with pytest.raises(SpineError, match="has another jwt_secret"):
         await command(Deployment(settings), "restore", original.backup)
 
