@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import socket
+import statistics
 import sys
 import time
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
@@ -129,6 +130,10 @@ def running_bench(*, embeds: bool = False) -> Iterator[Bench]:
                     raise SystemExit((folder / "serve.log").read_text())
             with deployed(Settings.model_construct(home=home.path), print) as deployment:
                 yield Bench(folder, find_sign_in(home).url, deployment, environment)
+
+
+def p95(times: Sequence[float]) -> float:
+    return statistics.quantiles(times, n=20)[-1]
 
 
 def verdict(is_met: bool) -> str:

@@ -5,8 +5,9 @@ import time
 from datetime import date, timedelta
 from statistics import median
 
-from app.cli.client import Client, Json
+from app.cli.client import Client
 from app.cli.importing import follow_sync
+from benchmarks.asking import ask
 from benchmarks.bench import Bench, Run
 
 SIZES = (10_000, 100_000)
@@ -35,7 +36,7 @@ def run(bench: Bench) -> None:
             ]
             reading = median(_read(client) for _ in range(21))
             begun = time.perf_counter()
-            follow_sync(client, _query(client, REBUILD)["rebuildRollups"]["sync"]["id"])
+            follow_sync(client, ask(client, REBUILD)["rebuildRollups"]["sync"]["id"])
             rebuilding = time.perf_counter() - begun
         print(f"{size:,} deals")
         print(f"  reading the sales dashboard  {reading * 1000:6.0f} ms")
@@ -51,15 +52,8 @@ def _evaluating(edit: Run) -> float:
 
 def _read(client: Client) -> float:
     begun = time.perf_counter()
-    _query(client, SALES)
+    ask(client, SALES)
     return time.perf_counter() - begun
-
-
-def _query(client: Client, operation: str) -> Json:
-    [result] = client.results(operation, {})
-    if "errors" in result:
-        raise SystemExit(result["errors"])
-    return result["data"]
 
 
 def _deals(count: int, seed: int) -> str:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import psutil
 
-from app.cli.client import Client, Json
+from app.cli.client import Client
 from app.cli.importing import follow_sync
+from benchmarks.asking import ask
 from benchmarks.bench import Bench
 
 SIZE = 10_000
@@ -39,10 +40,10 @@ def run(bench: Bench) -> None:
         _measure("editing an account, with no links", lambda: edit({"one.csv": _accounts(1, 1)}))
         _measure(f"importing {SIZE:,} links", partial(_link, client))
         _measure("editing an account", lambda: edit({"one.csv": _accounts(1, 2)}))
-        counts = _query(client, "{ findings { totalCount } exposures { totalCount } }")
+        counts = ask(client, "{ findings { totalCount } exposures { totalCount } }")
         print(", ".join(f"{one['totalCount']:,} {name}" for name, one in counts.items()))
         for name, operation in QUESTIONS.items():
-            _measure(name, partial(_query, client, operation), READS)
+            _measure(name, partial(ask, client, operation), READS)
 
 
 def _measure(name: str, work: Callable[[], object], times: int = 1) -> None:
@@ -55,13 +56,6 @@ def _measure(name: str, work: Callable[[], object], times: int = 1) -> None:
 
 def _cpu_seconds() -> float:
     return sum(sum(one.cpu_times()[:4]) for one in psutil.Process().children(recursive=True))
-
-
-def _query(client: Client, operation: str) -> Json:
-    [result] = client.results(operation, {})
-    if "errors" in result:
-        raise SystemExit(result["errors"])
-    return result["data"]
 
 
 def _link(client: Client) -> None:

@@ -11,7 +11,8 @@ from collections.abc import Sequence
 from sqlalchemy import text
 
 from app.cli.client import Client
-from benchmarks.bench import Bench
+from benchmarks.asking import ask
+from benchmarks.bench import Bench, p95
 from benchmarks.recall import LIBRARY, wait_until_embedded
 from models.database import create_engine
 
@@ -91,9 +92,6 @@ def _measure(client: Client, label: str, texts: Sequence[str], by_meaning: bool 
     times = []
     for one in texts:
         begun = time.perf_counter()
-        [result] = client.results(SEARCH, {"text": one, "byMeaning": by_meaning})
+        ask(client, SEARCH, {"text": one, "byMeaning": by_meaning})
         times.append(1000 * (time.perf_counter() - begun))
-        if "errors" in result:
-            raise SystemExit(result["errors"])
-    p50, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-    print(f"  {label:38} {p50:5.0f} {p95:7.0f}")
+    print(f"  {label:38} {statistics.median(times):5.0f} {p95(times):7.0f}")

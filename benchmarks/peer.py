@@ -8,9 +8,7 @@ from os import environ
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import httpx
-
-from app.cli.client import Json
+from benchmarks.asking import ask_any_server
 from benchmarks.aws import account_export
 from benchmarks.bench import Bench, verdict
 from benchmarks.crm import make_crm
@@ -56,14 +54,16 @@ def run(bench: Bench) -> None:
     token = bench.token("peer")
     bench.run_sql((FOLDER / "schema.sql").read_text(encoding="utf-8"))
     bench.run_sql("VACUUM ANALYZE")
-    workloads = _ask(bench.url, token, _WORKLOADS)["entities"]["nodes"]
+    workloads = ask_any_server(bench.url, token, _WORKLOADS)["entities"]["nodes"]
     keys = {ONE_ENTITY: [one["id"] for one in workloads], PAGE: ["account", "contact", "workload"]}
     print(f"100,000 entities, requests/s{'':18} Spine  PostGraphile")
     with postgraphile(bench) as peer_url:
         for question, asked in keys.items():
             sides = ((bench.url, question.ours), (peer_url, question.theirs))
             for key in asked:
-                ours, theirs = (_values(_ask(url, token, query, key)) for url, query in sides)
+                ours, theirs = (
+                    _values(ask_any_server(url, token, query, {"key": key})) for url, query in sides
+                )
                 if ours != theirs:
                     raise SystemExit(f"The answers differ:\n{ours}\n{theirs}")
             # They take turns, so that a slow spell falls on both. The first round warms up.
@@ -97,15 +97,6 @@ def requests_a_second(url: str, token: str, query: str, keys: list[str]) -> floa
     if result["failures"]:
         raise SystemExit(f"{result['failures']} requests to {url} failed")
     return float(result["rate"])
-
-
-def _ask(url: str, token: str, query: str, key: str | None = None) -> Json:
-    body = {"query": query, "variables": {"key": key}}
-    headers = {"Authorization": f"Bearer {token}"}
-    reply = httpx.post(f"{url}/graphql", json=body, headers=headers, trust_env=False, timeout=60)
-    if "errors" in reply.json():
-        raise SystemExit(reply.text)
-    return dict(reply.json()["data"])
 
 
 def _values(data: Any) -> list[Any]:

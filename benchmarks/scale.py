@@ -1,13 +1,13 @@
 """The same reads in a tenant of 100,000 entities, and then in one of a million."""
 
 import random
-import statistics
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from app.cli.client import Client, Json
-from benchmarks.bench import Bench, verdict
+from benchmarks.asking import ask
+from benchmarks.bench import Bench, p95, verdict
 from benchmarks.crm import Crm, make_crm
 from benchmarks.search import SEARCH, kinds_of_search
 from models.bulk import batches
@@ -58,13 +58,13 @@ def load(bench: Bench, size: int) -> Crm:
 
 def measure(bench: Bench, crm: Crm, size: int) -> dict[str, float]:
     with bench.tenant(f"of-{size}") as client:
-        return {title: _p95(client, query, draw) for title, query, draw in _reads(client, crm)}
+        return {title: _p95_of(client, query, draw) for title, query, draw in _reads(client, crm)}
 
 
 def _reads(client: Client, crm: Crm) -> Iterator[Read]:
     dice = random.Random(1)
     sampled = [one.id for one in dice.sample(crm.accounts, 50)]
-    found = _ask(client, LIST, {"filter": {"types": ["account"], "sourceIds": sampled}})
+    found = ask(client, LIST, {"filter": {"types": ["account"], "sourceIds": sampled}})
     ids = [one["id"] for one in found["entities"]["nodes"]]
     yield "Entity360 of an account", ENTITY_360, lambda: {"id": dice.choice(ids)}
 
@@ -97,17 +97,10 @@ def _text_of(search: Callable[[], tuple[str, str | None]]) -> Json:
     return {"text": search()[0]}
 
 
-def _p95(client: Client, query: str, draw: Callable[[], Json]) -> float:
+def _p95_of(client: Client, query: str, draw: Callable[[], Json]) -> float:
     times = []
     for _ in range(WARM_UP + REQUESTS):
         variables, begun = draw(), time.perf_counter()
-        _ask(client, query, variables)
+        ask(client, query, variables)
         times.append(1000 * (time.perf_counter() - begun))
-    return statistics.quantiles(times[WARM_UP:], n=20)[-1]
-
-
-def _ask(client: Client, query: str, variables: Json) -> Json:
-    [result] = client.results(query, variables)
-    if result.get("errors"):
-        raise SystemExit(str(result["errors"]))
-    return dict(result["data"])
+    return p95(times[WARM_UP:])

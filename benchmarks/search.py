@@ -10,7 +10,7 @@ from sqlalchemy import delete, select
 
 from app.cli.client import Client, client_for
 from app.cli.operator import admit, on_database
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, p95
 from benchmarks.crm import Contact, Crm, make_crm
 from domain.search.indexing import update_index
 from models.base import valid
@@ -78,8 +78,8 @@ def _measure(client: Client, label: str, searches: Iterable[tuple[str, str | Non
         times.append(1000 * (time.perf_counter() - begun))
         titles = [hit["title"] for hit in result["data"]["search"]["nodes"]]
         found.append(title in titles if title else bool(titles))
-    p50, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-    print(f"  {label:38} {p50:5.0f} {p95:7.0f} {statistics.mean(found):9.0%}")
+    median, share_found = statistics.median(times), statistics.mean(found)
+    print(f"  {label:38} {median:5.0f} {p95(times):7.0f} {share_found:9.0%}")
 
 
 async def _index_again(bench: Bench, slug: str) -> float:

@@ -13,7 +13,7 @@ import httpx
 import uvloop
 from websockets.asyncio.client import ClientConnection, connect
 
-from benchmarks.bench import SPINE, Bench, verdict
+from benchmarks.bench import SPINE, Bench, p95, verdict
 from domain.identity.sessions import start_session
 from domain.identity.tokens import Tokens
 from domain.identity.users import User, create_user
@@ -49,11 +49,11 @@ def run(bench: Bench) -> None:
     heard = [list(map(_read, one)) for one in received]
     whole = sum([signal for signal, _ in one] == ids for one in heard)
     delays = [1000 * seconds for one in heard for _, seconds in one]
-    p50, p95 = statistics.median(delays), statistics.quantiles(delays, n=20)[-1]
+    median, slow = statistics.median(delays), p95(delays)
     print(f"{SUBSCRIBERS:,} subscribers over two API processes, {len(ids)} events")
     print(f"  {whole:,} got each event once, in order: {verdict(whole == SUBSCRIBERS)}")
-    print(f"  from the commit to the client: p50 {p50:.0f} ms, p95 {p95:.0f} ms")
-    print(f"  {p95 / MOST_MS:.2f} of the target, {MOST_MS} ms: {verdict(p95 < MOST_MS)}")
+    print(f"  from the commit to the client: p50 {median:.0f} ms, p95 {slow:.0f} ms")
+    print(f"  {slow / MOST_MS:.2f} of the target, {MOST_MS} ms: {verdict(slow < MOST_MS)}")
 
 
 async def _sign_in_members(bench: Bench, owners_token: str) -> list[str]:
