@@ -34,12 +34,14 @@ async def follow(
 ) -> AsyncGenerator[tuple[Event, T]]:
     """Each event whose item `fetch` shows the caller, for as long as their credential holds."""
     hub, tenant_id = context.services.hub, context.member.tenant_id
-    async with context.transaction() as tx:
-        rights = await digest_of_rights(tx)
-    await context.sign_in()
+    # It must be read before a sign-in to vouch for it, so it waits for the first event or pause.
+    rights = None
     async with aclosing(hub.follow(tenant_id, feed, position)) as batches:
         async for events in batches:
             if not events:
+                if rights is None:  # or all would sign in at once, at a quiet feed's first event
+                    async with context.transaction() as tx:
+                        rights = await digest_of_rights(tx)
                 await context.sign_in()
                 continue
             # One read tells all the subscribers whether they need to sign in again.

@@ -179,6 +179,21 @@ async def test_a_change_of_rights_applies_to_the_next_event_of_that_member_alone
         assert "UNAUTHENTICATED" in str(await sams.receive())
 
 
+async def test_a_stream_checks_its_credential_by_its_first_event_and_on_an_old_socket(
+    acme, monkeypatch
+):
+    monkeypatch.setattr(hub, "IDLE_SECONDS", 3600)
+    sam, after = await acme.colleague("sam", role="member"), await feed_cursor(acme)
+    async with open_socket(sam) as following, open_socket(sam) as unused:
+        await following.start(FEED, after=after)
+        await acme.mutate("removeMember", userId='"sam"')
+
+        await unused.start(FEED, after=after)
+        assert "UNAUTHENTICATED" in str(await unused.receive())
+        await drop(acme, "Alder")
+        assert "UNAUTHENTICATED" in str(await following.receive())
+
+
 async def test_an_idle_stream_ends_with_its_membership(acme, monkeypatch):
     monkeypatch.setattr(hub, "IDLE_SECONDS", 0.05)
     await drop(acme, "Alder")
