@@ -30,7 +30,7 @@ from resolvers.hitl.proposals import RiskAcceptance
 from resolvers.paths import AuthorityPath, find_path
 
 _BY_EXPOSURE = (
-    "By the ARR touched in USD, the largest sum in another, the number of"
+    "By the ARR touched in the default currency, the largest sum in another, the number of"
     " accounts, and then `RANK`. What the caller may not see is left out."
 )
 

@@ -16,6 +16,7 @@ from resolvers.fields import about, given, resolver, stored
 from resolvers.mutations import Payload, UserError, attempt
 from resolvers.permissions import guarded
 from resolvers.projection import Module
+from resolvers.syncs.payload import SyncPayload, sync_payload
 
 
 @strawberry.type(description="The share of removals above which a breaker trips.")
@@ -51,6 +52,10 @@ class Tenant:
     @resolver("Whether its data is made up, as the demo's is.")
     def fictional(self) -> bool:
         return self.record.settings.fictional
+
+    @resolver("The ISO 4217 code that is assumed for money that names none, and that ranks first.")
+    def default_currency(self) -> str:
+        return self.record.settings.currency
 
     @resolver("Whether its one member may approve their own proposals.")
     def self_approval(self) -> bool:
@@ -107,3 +112,12 @@ class TenantMutations:
         allowed: Annotated[bool, about("It lapses while there is a second member.")],
     ) -> TenantPayload:
         return tenant_payload(*await attempt(info, preferences.set_self_approval, allowed))
+
+    @guarded(
+        "Change the default currency, and evaluate everything again. Stored amounts keep theirs.",
+        Ability.OPERATE,
+    )
+    async def set_default_currency(
+        self, info: Info, currency: Annotated[str, about("An ISO 4217 code, such as `EUR`.")]
+    ) -> SyncPayload:
+        return sync_payload(*await attempt(info, preferences.set_default_currency, currency))

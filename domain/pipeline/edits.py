@@ -14,6 +14,7 @@ from domain.pipeline.records.identifying import id_of
 from domain.pipeline.resolution import resolve
 from domain.pipeline.safety.history import Newer
 from domain.pipeline.syncs import Sync
+from domain.registry.currencies import currency_code
 from domain.registry.model import EntityType, Kind
 from domain.registry.values import parser_for
 from domain.sources.edit import EDIT, part_of
@@ -63,6 +64,8 @@ async def update_record(
     is_own = entity.id in said and not said[entity.id].is_overlay
     if revert and is_own:
         raise Invalid("it was made in Spine, so there is no source to revert to", field="revert")
+    if "currency" in values and entity.id in said:
+        values = _foreign_amounts(entity_type, entity, said[entity.id], revert) | values
     edits = [_edit(entity.id, entity, values=values, is_overlay=not is_own, reverted=list(revert))]
     # What people said of a record before it was merged into this one still counts.
     for key, one in said.items():
@@ -146,6 +149,20 @@ def _in_keeping(entity_type: EntityType, entity: Entity, values: dict[str, Any])
             before = entity.fields.get(name, entity.fields)
             implied[name] = value | {"currency": value["currency"] or before.get("currency")}
     return values | implied
+
+
+def _foreign_amounts(
+    entity_type: EntityType, entity: Entity, by_people: Assertion, reverted: Collection[str]
+) -> dict[str, Any]:
+    """Those typed in another currency than the record's. Said again, they keep it."""
+    code = currency_code(entity.fields.get("currency", ""))
+    return {
+        name: value
+        for name, value in by_people.fields.items()
+        if code and name not in reverted and value == entity.fields.get(name)
+        if name in entity_type.field and entity_type.field[name].kind is Kind.MONEY
+        if value["currency"] != code
+    }
 
 
 def _touches_name(entity_type: EntityType, names: Collection[str]) -> bool:

@@ -10,6 +10,7 @@ from domain.findings.rules import RULES
 from domain.pipeline.requests import request_evaluation
 from domain.pipeline.safety.breakers import check_thresholds
 from domain.pipeline.syncs import Sync
+from domain.registry.currencies import is_iso_code
 from domain.tenancy.members import Member, count_members
 from domain.tenancy.roles import Ability
 from domain.tenancy.tenants import Tenant, TenantSettings, change_settings
@@ -78,4 +79,15 @@ async def set_allowed_hosts(tx: Transaction, member: Member, hosts: Sequence[str
         raise Invalid(message, field="hosts")
     audit.record(tx, member.user_id, "settings.allowed_hosts", None, {"hosts": allowed})
     await change_settings(tx, lambda _: {"allowed_hosts": allowed})
+    return await request_evaluation(tx, member)
+
+
+async def set_default_currency(tx: Transaction, member: Member, currency: str) -> Sync | None:
+    """No stored amount changes. The evaluation is for exposure, which stores what it ranks by."""
+    member.require(Ability.OPERATE)
+    code = currency.strip().upper()
+    if not is_iso_code(code):
+        raise Invalid("give a currency's ISO 4217 code, such as EUR", field="currency")
+    audit.record(tx, member.user_id, "settings.default_currency", None, {"currency": code})
+    await change_settings(tx, lambda _: {"currency": code})
     return await request_evaluation(tx, member)

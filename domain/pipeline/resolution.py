@@ -14,6 +14,7 @@ from domain.registry.schema import Narrowing
 from domain.sources.importers import IMPORTERS
 from domain.sources.scan import Scan
 from domain.store.assertions import OWN_SYSTEM, PEOPLE, Assertion, load_assertions, load_summaries
+from domain.store.entity import NoteKind
 from domain.tenancy.tenants import Tenant
 from models.database import Transaction
 
@@ -48,8 +49,9 @@ async def resolve(
         tenant.schema,
         tenant.settings.narrowings.get(sync.connector_id, Narrowing()),
     )
+    version = IMPORTERS[sync.importer].version
     for batch in batches:
-        identifying.analyze(batch, schema, narrowing, IMPORTERS[sync.importer].version)
+        identifying.analyze(batch, schema, narrowing, version, tenant.settings.currency)
         identifying.classify(batch, str(tenant.id), sync.submitted_by)
     times_seen = Counter(record.entity_id for batch in batches for record in batch.records)
     resolution = Resolution(batches, [len(batch.records) for batch in batches], set(times_seen))
@@ -85,6 +87,7 @@ async def resolve(
             resolution.demoted[entity_id] = assertion
         elif before is None or assertion.content != before.content:
             resolution.changed[entity_id] = assertion
+    scan.warnings += _relabellings(stored, resolution.changed)
     return resolution
 
 
@@ -140,6 +143,22 @@ def _notices(
             f"{name} overrides what an earlier file says of {len(contradicted):,} records, such as "
             f"{min(contradicted)!r}. If they are other records, give it a source of its own."
         )
+
+
+def _relabellings(stored: Mapping[str, Assertion], said: Mapping[str, Assertion]) -> Iterator[str]:
+    """After a change of the default currency, the same cell is read as other money."""
+    moves = Counter(
+        (stored[key].fields[name]["currency"], said[key].fields[name]["currency"])
+        for key in said.keys() & stored
+        for name, note in (said[key].notes or {}).items()
+        if note["kind"] == NoteKind.ASSUMED_CURRENCY and name in stored[key].fields
+    )
+    for (before, after), count in sorted(moves.items()):
+        if before != after:
+            yield (
+                f"Amounts that name no currency are now taken to be in {after}, which relabels "
+                f"{count:,} that had {before}. Nothing is converted."
+            )
 
 
 def _assertion(sync: Sync, batch: Batch, record: Record) -> Assertion:

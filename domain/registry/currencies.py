@@ -4,7 +4,7 @@ import unicodedata
 from functools import cache
 
 from babel import Locale
-from babel.numbers import list_currencies
+from babel.numbers import get_currency_name, list_currencies
 
 # Each is money, but of several countries.
 _SHARED_SIGNS = frozenset({"$", "¥", "￥", "KR", "KR.", "RS", "RS.", "FR.", "R"})
@@ -18,6 +18,17 @@ def currency_code(mark: str) -> str | None:
 
 def is_currency_mark(mark: str) -> bool:
     return mark.upper() in _SHARED_SIGNS or mark.upper() in _codes()
+
+
+def is_iso_code(text: str) -> bool:
+    return text in list_currencies()
+
+
+@cache
+def dollar_of(own: str) -> str:
+    """What a bare "$" means to those whose own currency this is."""
+    is_written_so = get_currency_name(own, locale="en").endswith(("Dollar", "Peso"))
+    return own if is_written_so else "USD"
 
 
 @cache

@@ -56,7 +56,7 @@ class Group(Generic[T]):
 class Breakdown(Generic[T]):
     all: T = given("All of them.")
     groups: list[Group[T]] = given(
-        f"The {MOST_GROUPS} largest: by their sum in USD, then by count."
+        f"The {MOST_GROUPS} largest: by their sum in the default currency, then by count."
     )
     other: T = _labelled("Those in smaller groups.", OTHER)
     unknown: T = _labelled("Those that lack the name.", None)

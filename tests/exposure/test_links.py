@@ -141,6 +141,8 @@ async def test_the_tenants_currency_ranks_first_and_a_hold_names_whom_it_would_r
     assert await ranking(acme) == ["d", "b", "c"]
     await acme.import_csv("account", ACCOUNTS[0], "c,Cedar Two,cedar.example,1,USD")
     assert await ranking(acme) == ["d", "c", "b"]
+    await acme.start("setDefaultCurrency", currency='"EUR"')
+    assert await ranking(acme) == ["b", "d", "c"]
 
     await acme.import_csv("account", *ACCOUNTS[:2], mode="full")
     shown = "... on DeletionHold { exposure { accounts { nodes { sourceId } } } }"

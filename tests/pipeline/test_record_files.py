@@ -80,6 +80,25 @@ async def test_money_names_its_currency_and_says_when_it_was_assumed(acme):
     }
 
 
+async def test_a_new_default_currency_relabels_nothing_until_an_import_that_says_so(acme):
+    async def currencies():
+        return [(await acme.entity(key, "fields"))["fields"]["arr"]["currency"] for key in "abc"]
+
+    rows = "id,name,arr", "a,Alder,7", "b,Birch,8 CHF", "c,Cedar,$9"
+    await acme.import_csv("account", *rows)
+    for wrong in ('"€"', '"EURO"', '"ABC"', '""'):
+        assert await acme.refusal("setDefaultCurrency", currency=wrong) == "INVALID"
+
+    await acme.start("setDefaultCurrency", currency='" eur"')
+    viewer = await acme.query("{ viewer { tenant { defaultCurrency } } }")
+    assert viewer["tenant"]["defaultCurrency"] == "EUR"
+    assert await currencies() == ["USD", "CHF", "USD"]
+
+    [warning] = (await acme.import_csv("account", *rows))["warnings"]
+    assert await currencies() == ["EUR", "CHF", "USD"]
+    assert "in EUR, which relabels 1 that had USD" in warning
+
+
 async def test_an_unreadable_value_is_left_empty_kept_raw_flagged_and_reported(acme):
     sync = await acme.import_csv("account", "id,name,renewal date", "1,A,soon", "2,B,2026-01-05")
 

@@ -38,6 +38,10 @@ async def test_a_new_currency_relabels_the_amounts_that_were_in_the_old_one(acme
     reverted = await acme.edit("update", id=alder, revert=["currency"])
     assert amounts(reverted["fields"]) == ["200 USD", "9 CHF"]
 
+    await acme.edit("update", id=alder, fields={"annual_revenue": "8 GBP"})
+    changed = await acme.edit("update", id=alder, fields={"currency": "EUR"})
+    assert amounts(changed["fields"]) == ["200 EUR", "8 GBP"]
+
 
 async def test_an_edit_outranks_later_syncs_until_it_is_reverted(acme):
     await acme.import_csv("account", HEADER, "a,Alder,Freight,100,80")

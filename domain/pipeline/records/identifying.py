@@ -21,7 +21,9 @@ _read_id = parser_for(Field("id"))
 _read_flag = parser_for(Field("deleted", Kind.BOOLEAN))
 
 
-def analyze(batch: Batch, schema: Schema, narrowing: Narrowing, importer_version: int) -> None:
+def analyze(
+    batch: Batch, schema: Schema, narrowing: Narrowing, importer_version: int, currency: str
+) -> None:
     """Settle the type and columns, and fingerprint each record with how it is to be read."""
     # A type that nobody knows has no fields. The filter quarantines it.
     entity_type = schema.find(batch.type) or EntityType(batch.type, Domain.IT_ADMIN, ())
@@ -32,7 +34,8 @@ def analyze(batch: Batch, schema: Schema, narrowing: Narrowing, importer_version
     batch.entity_type, batch.mapping = entity_type, mapping
     kinds = [entity_type.field[name].kind for name in mapping.fields]
     reading = (batch.type, batch.columns, batch.notations, mapping, kinds, batch.is_partial)
-    key = digest(SCHEMA_VERSION, importer_version, *reading).encode()
+    assumed = currency if Kind.MONEY in kinds else None
+    key = digest(SCHEMA_VERSION, importer_version, assumed, *reading).encode()
     for record in batch.records:
         content = (record.cells, record.placeholder, record.document)
         spelt = orjson.dumps(content, option=orjson.OPT_SORT_KEYS)

@@ -8,7 +8,7 @@ import orjson
 
 from domain.pipeline.records.batch import Batch, Reason, Record
 from domain.pipeline.records.deriving import derivers_for
-from domain.registry.currencies import currency_code
+from domain.registry.currencies import currency_code, dollar_of
 from domain.registry.model import Kind
 from domain.registry.text import storable
 from domain.store.assertions import Assertion
@@ -150,6 +150,13 @@ def _settle_currency(batch: Batch, record: Record, name: str, default: str) -> N
         _leave_empty(batch, record, name, amount, "its currency is not one that Spine knows")
         return
     if currency is None:
-        message = "the default currency"
+        currency = dollar_of(default) if _shows_dollars(batch, record, name) else default
+        message = "the default currency" if currency == default else "by its dollar sign"
         record.notes[name] = {"kind": NoteKind.ASSUMED_CURRENCY, "message": message}
-    record.fields[name] = {"amount": amount, "currency": currency or default}
+    record.fields[name] = {"amount": amount, "currency": currency}
+
+
+def _shows_dollars(batch: Batch, record: Record, name: str) -> bool:
+    column = batch.mapping.fields.get(name)
+    written = "" if column is None else f"{batch.columns[column]} {record.cells[column]}"
+    return "$" in written or record.fields.get("currency") == "$"
