@@ -1,4 +1,4 @@
-"""The PDFs and the docx in `files` are LibreOffice's conversions of `terms.html`."""
+"""In `files`, `order.pdf` is ReportLab's. The rest are LibreOffice's, from `terms.html`."""
 
 import io
 import zipfile
@@ -48,6 +48,15 @@ def test_a_pdf_keeps_its_pages_and_loses_its_line_breaks_whatever_it_is_called()
     assert pieces("download", FILES["terms.pdf"]) == [
         Piece(f"Terms\nFees\n{FEES}\nPlan Price\nGrowth 22", page=1),
         Piece("Notice\nWrite to the office.\nAllow three months.", page=2),
+    ]
+
+
+def test_a_pdf_with_an_empty_password_broken_words_a_form_and_a_turned_page_reads_as_shown():
+    assert [one.text for one in pieces("order.pdf")] == [
+        "Under a long-term deal, and for long-term use, Alder-Birch pays invoice INV-0042 for"
+        " 2024-2026 telecommunications to billing@alder-freight.example WITHOUT DEDUCTION.",
+        "Customer:\nAlder Freight",
+        "This page was turned on its side.",
     ]
 
 
@@ -102,6 +111,8 @@ def test_splitting_keeps_every_letter_in_order_in_pieces_that_fit(runs):
     [
         (Format.PDF, FILES["locked.pdf"], "encrypted"),
         (Format.PDF, blank_pdf(2), "OCR"),
+        (Format.PDF, FILES["terms.pdf"].replace(b"/ToUnicode", b"/NoUnicode"), "OCR"),
+        (Format.PDF, FILES["terms.pdf"][:-300], "cut short"),
         (Format.PDF, blank_pdf(readers.MOST_PAGES + 1), "1,001 pages"),
         (Format.TEXT, b"a" * (readers.MOST_CHARACTERS + 1), "3,000,000 characters"),
         (Format.TEXT, FILES["terms.docx"], "not text"),

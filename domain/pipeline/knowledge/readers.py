@@ -1,11 +1,9 @@
 """From a file of each format to pieces of its text. Run as a program, it reads one file."""
 
 import io
-import re
 import resource
 import sys
 import zipfile
-from collections.abc import Iterator
 from contextlib import suppress
 
 import orjson
@@ -24,9 +22,6 @@ MOST_MEMORY_BYTES = 1024 * 1024 * 1024
 MOST_SECONDS = 60
 
 _UNSEEN = ["head", "script", "style", "template", "noscript", "svg", "nav"]
-_WRAPPED_LINE = re.compile(r"\n(?=[a-z])")
-# PDFium's mark for a hyphen that ends a line, and symbol fonts' bullets.
-_NOT_TEXT = re.compile("\ufffe|[\ue000-\uf8ff] ?")
 
 
 def read_pieces(format_: Format, content: bytes) -> list[Piece]:
@@ -42,7 +37,7 @@ def read_pieces(format_: Format, content: bytes) -> list[Piece]:
         case Format.PDF:
             pieces = split_pages(_pages_of_pdf(content))
     if not pieces:
-        raise Invalid("it has no text. If it is a scan or a picture, run it through OCR first")
+        raise Invalid("it has no text that can be copied. If it shows some, run it through OCR")
     if len(pieces) > MOST_PIECES:
         raise Invalid(f"it has more than {MOST_PIECES:,} passages: split it up")
     return pieces
@@ -104,23 +99,17 @@ def _html_of_docx(content: bytes) -> str:
     return str(converted.value)
 
 
-def _pages_of_pdf(content: bytes) -> Iterator[str]:
-    import pypdfium2
+def _pages_of_pdf(content: bytes) -> list[str]:
+    from domain.pipeline.knowledge.pdf_pages import open_pdf, page_text, unwrapped
 
-    try:
-        pdf = pypdfium2.PdfDocument(content)
-    except pypdfium2.PdfiumError as error:
-        if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
-            raise Invalid("it is encrypted: save a copy without a password") from error
-        raise
+    pdf = open_pdf(content)
     if len(pdf) > MOST_PAGES:
         raise Invalid(f"it has {len(pdf):,} pages, and the limit is {MOST_PAGES:,}: split it up")
-    length = 0
-    for page in pdf:
-        text = _checked(_NOT_TEXT.sub("", page.get_textpage().get_text_range()), length)
-        length += len(text)
-        page.close()
-        yield _WRAPPED_LINE.sub(" ", text)
+    pages, length = [], 0
+    for index in range(len(pdf)):
+        pages.append(_checked(page_text(pdf, index), length))
+        length += len(pages[-1])
+    return unwrapped(pages)
 
 
 def _main(format_: Format) -> None:
