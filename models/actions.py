@@ -20,7 +20,7 @@ actions = tenant_table(
     Column("token_hash", Text, info=SECRET),
     Column("token_expires_at", Moment),
     Column("executed_by", Text),
-    Column("begun_at", Moment),  # stored before the vendor is first called
+    Column("started_at", Moment),  # stored before the vendor is first called
     Column("attempted_at", Moment),  # likewise for each call, and cleared by a definite answer
     required("setbacks", Integer, server_default="0"),
     Column("done_at", Moment),

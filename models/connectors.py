@@ -39,7 +39,7 @@ connectors = tenant_table(
 authorizations = tenant_table(
     "authorizations",
     Column("id", Key, primary_key=True),
-    required("hash", Text, info=SECRET),
+    required("secret_hash", Text, info=SECRET),
     required("user_id", Key),
     required("request", Json),
     required("return_to", Text),

@@ -19,7 +19,7 @@ support_messages = tenant_table(
     "support_messages",
     Column("request_id", Key, primary_key=True),
     Column("position", Integer, primary_key=True, autoincrement=False),
-    Column("author", Key),  # null for the operator
+    Column("author_id", Key),  # null for the operator
     required("body", Text),
     required("sent_at", Moment, server_default=NOW),
     belongs_to("support_requests", "request_id"),

@@ -35,7 +35,7 @@ class SupportMessage:
 
     @resolver("Who wrote it. Null for the operator.")
     async def author(self, info: Info) -> Member | None:
-        return await find_member(info, self.record.author)
+        return await find_member(info, self.record.author_id)
 
 
 @strawberry.type(description="A conversation with the operator of this installation.")

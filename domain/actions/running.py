@@ -90,10 +90,10 @@ async def _at_vendor(
         settled_at = run.attempted_at + SETTLING * work.backoff if run.attempted_at else now
         wait = max(breaker.wait_for(connector), settled_at - now)
         write = await _write_of(tx, item, run, destination, now)
-        if now - write.begun_at > _GIVES_UP_AFTER:
+        if now - write.started_at > _GIVES_UP_AFTER:
             raise Conflict(f"{connector.adapter.label} did not take it in time")
         if not wait:
-            await change_run(tx, item.id, begun_at=write.begun_at, attempted_at=now)
+            await change_run(tx, item.id, started_at=write.started_at, attempted_at=now)
     if not wait:
         try:
             written = await _send(gateway, work, connector, write)
@@ -141,7 +141,7 @@ async def _write_of(
         target = Target((await load_tenant(tx)).schema.types[entity.type], source_id)
     action = read_action(preview["action"], preview["parameters"])
     marker = f"spine-{item.id.partition(':')[2]}"
-    write = Write(action.kind, marker, run.begun_at or now, run.attempted_at is not None, target)
+    write = Write(action.kind, marker, run.started_at or now, run.attempted_at is not None, target)
     cites = {
         "proposalId": item.id,
         "entityId": preview["entity_id"],

@@ -38,7 +38,7 @@ async def begin(
     await tx.execute(
         insert(authorizations).values(
             id=state.id,
-            hash=state.hash,
+            secret_hash=state.hash,
             user_id=member.user_id,
             request=request.model_dump(),
             return_to=return_to,
@@ -84,5 +84,5 @@ def _read_state(text: str) -> Secret:
 
 
 def _is(state: Secret) -> ColumnElement[bool]:
-    found = (authorizations.c.id == state.id) & (authorizations.c.hash == state.hash)
+    found = (authorizations.c.id == state.id) & (authorizations.c.secret_hash == state.hash)
     return found & (authorizations.c.expires_at > func.now())

@@ -71,7 +71,7 @@ class Run(NamedTuple):
     finding_id: str | None
     token_expires_at: datetime | None
     executed_by: str | None
-    begun_at: datetime | None
+    started_at: datetime | None
     attempted_at: datetime | None
     setbacks: int
     done_at: datetime | None

@@ -41,7 +41,7 @@ class SupportRequest(NamedTuple):
 
 
 class Message(NamedTuple):
-    author: str | None  # None for the operator
+    author_id: str | None  # None for the operator
     body: str
     sent_at: datetime
 
@@ -99,19 +99,19 @@ async def reply(tx: Transaction, member: Member, request_id: str, message: str) 
 
 
 async def add_message(
-    tx: Transaction, request_id: str, author: str | None, message: str
+    tx: Transaction, request_id: str, author_id: str | None, message: str
 ) -> SupportRequest:
     """It is then the other side's turn."""
     body = _clean(message, LONGEST_MESSAGE, "message")
-    status = SupportStatus.ANSWERED if author is None else SupportStatus.OPEN
+    status = SupportStatus.ANSWERED if author_id is None else SupportStatus.OPEN
     request = await set_status(tx, request_id, status)  # which locks it
     own = support_messages.c
     count = await tx.scalar(
         select(func.count()).where(own.tenant_id == tx.tenant_id, own.request_id == request_id)
     )
-    if author is not None and count >= MOST_MESSAGES:
+    if author_id is not None and count >= MOST_MESSAGES:
         raise Invalid(f"it has {MOST_MESSAGES} messages: open a new request", field="id")
-    sent = {"request_id": request_id, "position": count + 1, "author": author, "body": body}
+    sent = {"request_id": request_id, "position": count + 1, "author_id": author_id, "body": body}
     await tx.execute(insert(support_messages).values(sent))
     return request
 

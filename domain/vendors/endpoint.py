@@ -49,7 +49,7 @@ class Endpoint(Vendor):
 
     async def deliver(self, allowed: AllowList, secret: str, write: Write) -> Written:
         """Each attempt has the same id and body, by which the receiver knows a repeat."""
-        event = {"type": write.title, "timestamp": write.begun_at, "data": write.value}
+        event = {"type": write.title, "timestamp": write.started_at, "data": write.value}
         body, now = orjson.dumps(event | {"spine": write.cites}), datetime.now(UTC)
         headers = {
             "content-type": "application/json",

@@ -161,7 +161,7 @@ class GitHub(Vendor):
         if write.target:
             return await self._comment(api, write, write.target.id)
         repository = self._repository_for(write.place)
-        issue = await _marked(api, _list_of(repository, write.begun_at - self.overlap), write)
+        issue = await _marked(api, _list_of(repository, write.started_at - self.overlap), write)
         if issue is None:
             made = {"title": as_title(str(write.title)), "body": as_body(write.body, write.marker)}
             issue = await api.post(f"/repos/{repository}/issues", made)
@@ -171,7 +171,7 @@ class GitHub(Vendor):
         if not (path := self._path_of(reference)):
             raise Refused(f"{reference} is no issue of this connector's repositories")
         repository, path = reference.partition("#")[0], f"{path}/comments"
-        comment = await _marked(api, f"{path}?{_window(write.begun_at - self.overlap)}", write)
+        comment = await _marked(api, f"{path}?{_window(write.started_at - self.overlap)}", write)
         if comment is None:
             await self._check_audience(api, repository)
             comment = await api.post(path, {"body": as_body(write.body, write.marker)})

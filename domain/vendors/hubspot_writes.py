@@ -69,7 +69,7 @@ async def change_field(api: Api, target: Target, write: Write) -> Written:
         chosen = [choose(choices, one, f"HubSpot's choices of {field.name}") for one in wanted]
         value = [one.code for one in chosen]
         shown = parser_for(field)(";".join(one.label for one in chosen))
-    if not (write.may_be_done and _has_changed(record, name, write.begun_at)):
+    if not (write.may_be_done and _has_changed(record, name, write.started_at)):
         change = {"properties": {name: _spelt(value)}}
         await api.send("PATCH", f"{objects.path}/{record['id']}", json=change)
     return Written(objects.type, record["id"], record.get("url"), value=shown)
@@ -78,7 +78,7 @@ async def change_field(api: Api, target: Target, write: Write) -> Written:
 async def _activity(api: Api, objects: ObjectType, write: Write) -> Json:
     body = "\n\n".join(filter(None, (write.body, f"Ref: {write.marker}")))
     # Noon is the same day in nearly every time zone.
-    at = f"{write.due_on}T12:00:00Z" if write.due_on else f"{write.begun_at:%Y-%m-%dT%H:%M:%SZ}"
+    at = f"{write.due_on}T12:00:00Z" if write.due_on else f"{write.started_at:%Y-%m-%dT%H:%M:%SZ}"
     properties = {str(objects.rich_text): as_html(body), "hs_timestamp": at}
     if write.title:
         properties |= {"hs_task_subject": write.title, "hs_task_status": "NOT_STARTED"}

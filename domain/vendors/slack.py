@@ -125,5 +125,5 @@ class Slack(Vendor):
 
     async def write(self, api: Api, write: Write) -> Written:
         channel = str(write.place or self.settings.channel)
-        since = write.begun_at if write.may_be_done else None
+        since = write.started_at if write.may_be_done else None
         return Written(None, await post_once(api, channel, write.marker, str(write.body), since))

@@ -27,7 +27,7 @@ class Target(NamedTuple):
 class Write:
     kind: WriteKind
     marker: str  # the same on each attempt: an idempotency key, or a word to leave and look for
-    begun_at: datetime  # the first attempt
+    started_at: datetime  # the first attempt
     may_be_done: bool  # an earlier attempt ended without an answer being stored
     target: Target | None = None
     place: str | None = None  # a repository, or a channel

@@ -42,7 +42,7 @@ def create() -> None:
         "authorizations",
         tenant_id(),
         sa.Column("id", KEY, nullable=False),
-        sa.Column("hash", sa.Text(), nullable=False),
+        sa.Column("secret_hash", sa.Text(), nullable=False),
         sa.Column("user_id", KEY, nullable=False),
         sa.Column("request", JSONB, nullable=False),
         sa.Column("return_to", sa.Text(), nullable=False),

@@ -67,14 +67,14 @@ def create() -> None:
         tenant_id(),
         sa.Column("request_id", KEY, nullable=False),
         sa.Column("position", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("author", KEY),
+        sa.Column("author_id", KEY),
         sa.Column("body", sa.Text(), nullable=False),
         sa.Column("sent_at", MOMENT, server_default=NOW, nullable=False),
         sa.PrimaryKeyConstraint("tenant_id", "request_id", "position"),
         belongs_to("support_requests", "request_id"),
     )
     protect("support_messages", api=APPEND)
-    _keep_api_to("support_messages", "author IS NOT NULL")
+    _keep_api_to("support_messages", "author_id IS NOT NULL")
 
 
 def _keep_api_to(table: str, rows: str) -> None:

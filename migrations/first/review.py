@@ -74,7 +74,7 @@ def create() -> None:
         sa.Column("token_hash", sa.Text()),
         sa.Column("token_expires_at", MOMENT),
         sa.Column("executed_by", sa.Text()),
-        sa.Column("begun_at", MOMENT),
+        sa.Column("started_at", MOMENT),
         sa.Column("attempted_at", MOMENT),
         sa.Column("setbacks", sa.Integer(), server_default="0", nullable=False),
         sa.Column("done_at", MOMENT),

@@ -46,9 +46,9 @@ def show(request: Request, as_json: AsJson = False) -> None:
     about, tenant, email = received
     out.print(plain(f"{about.subject}\n{email or about.opened_by} of {tenant}; {about.status}"))
     names = {None: "The operator", about.opened_by: email}
-    for author, body, sent_at in messages:
+    for author_id, body, sent_at in messages:
         # Indented, so that a message cannot pass for two.
-        heading = f"{sent_at:%Y-%m-%d %H:%M}  {names.get(author) or author}"
+        heading = f"{sent_at:%Y-%m-%d %H:%M}  {names.get(author_id) or author_id}"
         out.print(plain(f"\n{heading}\n{indent(body, '    ')}"))
 
 
