@@ -19,21 +19,24 @@ class Buffer:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._held: Counts = {}
+        self._turn = asyncio.Lock()
 
     def add(self, counts: Counts) -> None:
         for series, amount in counts.items():
             self._held[series] = self._held.get(series, 0) + amount
 
     async def flush(self) -> None:
-        if not self._held:
-            return
-        counts, self._held = self._held, {}
-        try:
-            async with self._database.transaction(NO_TENANT) as tx:
-                await count(tx, counts)
-        except Exception:
-            self.add(counts)
-            raise
+        """Once it returns, all is stored, including what another flush had taken."""
+        async with self._turn:
+            if not self._held:
+                return
+            counts, self._held = self._held, {}
+            try:
+                async with self._database.transaction(NO_TENANT) as tx:
+                    await count(tx, counts)
+            except Exception:
+                self.add(counts)
+                raise
 
     @asynccontextmanager
     async def flushing(self) -> AsyncIterator[None]:
