@@ -9,6 +9,7 @@ from hypothesis import settings
 
 from domain.feeds import hub, wakeups
 from jobs import dispatcher
+from tests.harness.midnight import keep_clear_of_midnight
 from tests.harness.stack import running_stack
 from tests.harness.workspace import Workspace
 from tests.vendors.fakes import running_vendors
@@ -62,6 +63,12 @@ async def stack(tmp_path_factory, outside):
         patch.setattr(dispatcher, "SCHEDULE_SECONDS", 0.2)
         async with running_stack(tmp_path_factory.mktemp("home"), **outside[1]) as running:
             yield running
+
+
+@pytest.fixture(scope="module")
+async def one_day():
+    """The date does not change during the module's tests."""
+    await keep_clear_of_midnight()
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -23,6 +24,12 @@ def demo(home, operation, run=spine, **options):
     return json.loads(result.stdout)["data"]
 
 
+def commands_and_environments(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):  # PostgreSQL's come and go
+            yield process.cmdline(), process.environ()
+
+
 @pytest.mark.slow
 def test_the_demo_serves_its_examples_stops_cleanly_and_keeps_its_data(tmp_path):
     home = tmp_path / "home"
@@ -37,8 +44,9 @@ def test_the_demo_serves_its_examples_stops_cleanly_and_keeps_its_data(tmp_path)
         scrape = httpx.get(f"{url}/metrics", trust_env=False)
         second = spine_process("serve", "--port", "0", home=home)
         processes = psutil.Process(server.pid).children(recursive=True)
-        [api] = [one.environ() for one in processes if "api" in one.cmdline()]
-        told = [one.environ() for one in processes if "hush-hush" in one.environ().values()]
+        started = list(commands_and_environments(processes))
+        [api] = [variables for command, variables in started if "api" in command]
+        told = [variables for _, variables in started if "hush-hush" in variables.values()]
 
     assert server.returncode == 0
     assert psutil.wait_procs(processes, timeout=10)[1] == []

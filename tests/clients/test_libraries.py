@@ -30,6 +30,7 @@ async def run(stack, *command, **variables):
     finally:
         if process.returncode is None:
             process.kill()
+            await process.wait()
     if process.returncode:
         pytest.fail(output.decode(), pytrace=False)
 

@@ -90,17 +90,18 @@ async def test_a_provider_is_connected_by_consent_and_by_token(browser, stack, a
         await acme.settled()
 
         sources = page.get_by_role("navigation").get_by_role("link", name="Sources")
+        outcome = page.get_by_role("main").get_by_role("status")  # not the list of earlier syncs
         await sources.click()
         desk.answer(JSONResponse({"error": "Not today"}, 400))
         await button(page, "Sync now").click()
         await button(page, "Try again").click()
-        await expect(page.get_by_role("main")).to_contain_text("Completed")
+        await expect(outcome).to_have_text(["Completed"])
 
         desk.expire_tokens()
         zendesk.refresh_tokens.popitem()  # the one just granted
         await sources.click()
         await button(page, "Sync now").click()
-        await expect(page.get_by_role("main")).to_contain_text("Failed")
+        await expect(outcome).to_have_text(["Failed"])
         await sources.click()
         await button(page, "Connect again").click()
         await page.get_by_role("textbox", name="Token").fill("mistyped")
@@ -108,7 +109,7 @@ async def test_a_provider_is_connected_by_consent_and_by_token(browser, stack, a
         await expect(page.get_by_role("dialog").get_by_role("alert")).to_be_visible()
         await page.get_by_role("textbox", name="Token").fill(desk.issue())
         await button(page, "Connect").click()
-        await expect(page.get_by_role("main").get_by_role("status")).to_have_text(["Completed"])
+        await expect(outcome).to_have_text(["Completed"])
 
         await sources.click()
         providers = page.get_by_role("region", name="Providers")

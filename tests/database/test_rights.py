@@ -128,6 +128,7 @@ async def test_a_bulk_import_leaves_the_planner_with_statistics(acme):
     known = text(
         "SELECT relpages, pg_relation_size(oid) / 8192 FROM pg_class WHERE relname = 'links'"
     )
+    await acme.sql(text("ALTER TABLE links SET (autovacuum_enabled = off)"))  # or it could be first
     [(before, _)] = await acme.sql(known)
     await acme.sql(
         text(
@@ -139,4 +140,5 @@ async def test_a_bulk_import_leaves_the_planner_with_statistics(acme):
     await acme.import_csv("account", "id,name", "a,Alder")
 
     [(counted, pages)] = await acme.sql(known)
+    await acme.sql(text("ALTER TABLE links RESET (autovacuum_enabled)"))
     assert counted == pages > before

@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 import socket
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager
 
 import asyncpg
 import httpx
@@ -37,21 +37,24 @@ _ARE_BLOCKED = """SELECT count(*) >= $1 FROM pg_locks
     WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"""
 
 
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
+@contextmanager
+def _reserved_port():
+    """Bound but not listening: Linux gives it to nobody else, and lets a server listen on it."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
 
 
 class Installation:
     """Serves as a `Workspace`'s stack."""
 
-    def __init__(self, deployment, more_settings):
+    def __init__(self, deployment, port, more_settings):
         self.deployment = deployment
         self.more_settings = more_settings
         self.owner = Database(create_engine(deployment.owner_url))
         self.workers = ExitStack()
-        self.port = _free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"http://127.0.0.1:{port}"
 
     def process(self, *arguments, **changes):
         settings = self.deployment.settings
@@ -70,7 +73,7 @@ class Installation:
 
     async def start_another_api(self):
         """Its process and address. It ends with the workers."""
-        port = _free_port()
+        port = self.workers.enter_context(_reserved_port())
         process = self.workers.enter_context(self.process("api", "--port", str(port)))
         url = f"http://127.0.0.1:{port}"
         await until(lambda: self.is_serving(url))
@@ -136,8 +139,9 @@ async def installed(home, **settings):
     async with AsyncExitStack() as stack:
         deployment = stack.enter_context(deployed(settings_for(home), lambda _: None))
         await migrate(deployment.owner_url, {role: deployment.url_for(role) for role in Role})
-        installation = Installation(deployment, settings)
+        port = stack.enter_context(_reserved_port())
+        installation = Installation(deployment, port, settings)
         stack.push_async_callback(installation.owner.engine.dispose)
-        stack.enter_context(installation.process("api", "--port", str(installation.port)))
+        stack.enter_context(installation.process("api", "--port", str(port)))
         await until(installation.is_serving)
         yield installation

@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 import time
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
 
 import pytest
 from dramatiq.brokers.redis import RedisBroker
@@ -222,9 +222,8 @@ async def test_one_of_two_apis_and_one_of_two_workers_are_killed_under_load(spin
     def work(name):
         return asyncio.gather(*(one.work(name) for one in tenants))
 
-    with ExitStack() as subscriptions:
-        for one in tenants:
-            subscriptions.callback(asyncio.create_task(one.subscribe()).cancel)
+    async with asyncio.TaskGroup() as tasks:
+        subscriptions = [tasks.create_task(one.subscribe()) for one in tenants]
         await work(names[0])
         await until(lambda: all(one.cursors for one in tenants))
         await asyncio.gather(*(one.workspace.settled() for one in tenants))
@@ -246,6 +245,8 @@ async def test_one_of_two_apis_and_one_of_two_workers_are_killed_under_load(spin
         await spine.lapse(leases)
         for one in tenants:
             await assert_nothing_is_lost_or_doubled(one, names)
+        for subscription in subscriptions:
+            subscription.cancel()
 
 
 async def assert_nothing_is_lost_or_doubled(traffic, names):

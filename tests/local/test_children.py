@@ -59,13 +59,13 @@ def test_a_child_outlives_the_thread_that_started_it():
 
 
 def test_a_missing_program_is_named_and_leaves_no_process(tmp_path):
-    before = psutil.Process().children()
+    before = set(psutil.Process().children())
 
     missing = Child("worker", [tmp_path / "absent"])
     with pytest.raises(LocalServerError, match=r"worker.*absent"), missing:
         pass
 
-    assert psutil.Process().children() == before
+    assert set(psutil.Process().children()) <= before
 
 
 def test_supervision_restarts_a_child_then_gives_up_with_its_log(tmp_path, monkeypatch):

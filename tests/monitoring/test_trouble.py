@@ -15,7 +15,9 @@ from structlog.testing import capture_logs
 from app.traces import exporting_traces
 from domain.errors import Invalid
 from domain.pipeline import ingestion, writing
+from domain.telemetry.buffer import Buffer
 from domain.telemetry.counting import read_metrics
+from domain.telemetry.metrics import GRAPHQL_DURATION
 from domain.telemetry.tracing import is_exporting
 from domain.tenancy.tenants import ensure_tenant
 from jobs import dispatcher
@@ -27,10 +29,11 @@ from models.roles import Role
 from models.syncs import syncs
 from tests.harness.commands import environment
 from tests.harness.graphs import ago, automation, graph
+from tests.harness.jobs import failing
 from tests.harness.operator import command_json
 from tests.harness.plain_owner import deploy_with_plain_owner
 from tests.monitoring.scraping import TOKEN, get, scrape
-from tests.pipeline.test_failures import failing, nothing
+from tests.pipeline.test_failures import nothing
 
 HEALTH = """{ syncHealth {
   completed completedWithErrors failed unfinished
@@ -72,6 +75,17 @@ async def test_metrics_are_for_the_operator(stack, watched, acme):
         assert await status(production) == 401
 
 
+async def test_a_scrape_waits_for_timings_that_are_being_stored(stack):
+    buffer = Buffer(stack.api)
+    buffer.add(GRAPHQL_DURATION.of(0.01, "query"))
+    periodic = asyncio.create_task(buffer.flush())
+    await asyncio.sleep(0)
+
+    await buffer.flush()
+
+    assert periodic.done()
+
+
 async def test_the_tenant_the_operator_and_prometheus_see_the_same_trouble(
     stack, watched, acme, globex, monkeypatch
 ):
@@ -81,7 +95,7 @@ async def test_the_tenant_the_operator_and_prometheus_see_the_same_trouble(
     old = await acme.ingest(graph([], "old"))
     for sync, age in ((slow, timedelta(minutes=16)), (old, timedelta(hours=25))):
         await acme.sql(update(syncs).filter_by(id=sync["id"]).values(submitted_at=func.now() - age))
-    failing(monkeypatch, ingestion, "resolve", times=6)
+    failing(monkeypatch, acme, ingestion, "resolve", times=6)
     await acme.ingest(graph([], "late"), status="FAILED")
     monkeypatch.setattr(writing, "write_paths", nothing)
     await acme.ingest(graph(automation(), "broken"), status="COMPLETED_WITH_ERRORS")

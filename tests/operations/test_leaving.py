@@ -29,13 +29,14 @@ from models.outbox import outbox
 from models.tenancy import sessions
 from tests.harness.everything import fill
 from tests.harness.graphs import automation, graph
+from tests.harness.jobs import before_step
 from tests.harness.operator import audited, command, command_json, limit
 from tests.harness.plain_owner import deploy_with_plain_owner
 from tests.harness.stack import until
 from tests.harness.workspace import Workspace
 from tests.identity.people import holder, invite, is_signed_in, recruit, refresh, sign_up
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("one_day")]
 
 NOBODYS = {"alembic_version", "plans", "erased_tenants", "metric_counts", "worker_heartbeats"}
 LOOKS_SECRET = re.compile("secret|password|token(?!_expires)|hash|verifier|credential|private_key")
@@ -244,14 +245,13 @@ async def test_erasure_takes_the_users_and_keys_that_are_only_that_tenants(
 
 
 async def test_work_under_way_during_an_erasure_leaves_nothing(stack, acme, redis, monkeypatch):
-    project, reached, proceed = ingestion.project, [], []
+    reached, proceed = [], []
 
-    async def project_slowly(*arguments):
+    async def pause():
         reached.append(True)
         await until(lambda: proceed)
-        await project(*arguments)
 
-    monkeypatch.setattr(ingestion, "project", project_slowly)
+    before_step(monkeypatch, acme, ingestion, "project", pause)
     for source in ("running", "queued"):
         await acme.send(graph(automation(), source))
     await until(lambda: reached)

@@ -19,6 +19,7 @@ def examples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
 
 
+@pytest.mark.usefixtures("one_day")
 async def test_the_documented_plans_can_be_defined_given_and_read(stack, acme):
     async def spine(*arguments):
         return await command_json(stack.deployment, *arguments)

@@ -4,23 +4,11 @@ from sqlalchemy import update
 from domain.pipeline import evaluation, ingestion, publication, writing
 from models.syncs import syncs
 from tests.harness.graphs import automation, graph
-
-
-def failing(monkeypatch, module, name, times):
-    """Make a step of the pipeline raise, as a broken disk or a bug would."""
-    real, calls = getattr(module, name), []
-
-    async def step(*arguments, **options):
-        calls.append(name)
-        if len(calls) <= times:
-            raise RuntimeError("quotes a record")
-        return await real(*arguments, **options)
-
-    monkeypatch.setattr(module, name, step)
+from tests.harness.jobs import failing
 
 
 async def test_a_fault_is_retried_from_the_payload(acme, monkeypatch):
-    failing(monkeypatch, ingestion, "update_quarantine", times=2)
+    failing(monkeypatch, acme, ingestion, "update_quarantine", times=2)
 
     sync = await acme.ingest(graph(automation()))
 
@@ -29,7 +17,7 @@ async def test_a_fault_is_retried_from_the_payload(acme, monkeypatch):
 
 
 async def test_a_lasting_fault_fails_the_sync_and_writes_nothing(acme, monkeypatch):
-    failing(monkeypatch, ingestion, "update_quarantine", times=6)
+    failing(monkeypatch, acme, ingestion, "update_quarantine", times=6)
 
     sync = await acme.ingest(graph(automation()), status="FAILED")
 
@@ -61,7 +49,7 @@ async def test_a_connectors_syncs_run_one_at_a_time_in_order(acme):
     ],
 )
 async def test_a_replay_goes_on_from_the_job_that_failed(acme, monkeypatch, module, name, stage):
-    failing(monkeypatch, module, name, times=6)
+    failing(monkeypatch, acme, module, name, times=6)
     failed = await acme.ingest(graph(automation()), status="FAILED")
     assert failed["failedStage"] == stage
 
@@ -75,7 +63,7 @@ async def test_a_replay_goes_on_from_the_job_that_failed(acme, monkeypatch, modu
 
 
 async def test_a_dead_letter_explains_itself_and_can_be_redriven_or_discarded(acme, monkeypatch):
-    failing(monkeypatch, ingestion, "resolve", times=12)
+    failing(monkeypatch, acme, ingestion, "resolve", times=12)
     for connector in ("a", "b"):
         await acme.ingest(graph(automation(connector), connector), status="FAILED")
     first, second = await acme.all("deadLetters", "id kind attempts sync { id failedStage }")

@@ -73,8 +73,9 @@ async def test_a_small_import_passes_the_backlogs_that_fill_every_thread(stack, 
     await acme.send(graph([]))
     sent = select(outbox).filter_by(tenant_id=acme.tenant_id).where(outbox.c.sent_at.is_not(None))
     await until(lambda: acme.sql(sent))
-    await asyncio.sleep(0.3)  # in which a greedy worker would take it
     async with Redis.from_url(stack.deployment.redis_url) as redis:
+        await until(lambda: redis.llen("spine:pipeline"))
+        await asyncio.sleep(0.3)  # in which a greedy worker would take it
         assert await redis.llen("spine:pipeline"), "it is left for a worker that is free"
     long_jobs.may_end.set()
 

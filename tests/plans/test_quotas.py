@@ -13,9 +13,12 @@ from domain.pipeline import ingestion
 from domain.plans.plans import Plan
 from models.syncs import syncs
 from tests.harness.graphs import automation, graph, node
+from tests.harness.jobs import failing
 from tests.harness.operator import limit, new_plan
 from tests.harness.workspace import Workspace
 from tests.identity.people import PASSWORD, call, holder, invite, new_address, refresh, sign_up
+
+pytestmark = pytest.mark.usefixtures("one_day")
 
 PLAN = "{ plan { name maxConnectors maxRecordsPerSync connectorsInUse memberCount } }"
 CLUSTER = json.dumps(
@@ -142,14 +145,7 @@ async def test_an_access_export_over_the_limit_waits_for_a_larger_plan(acme):
 
 
 async def test_usage_counts_a_sync_once_however_often_it_is_tried_or_sent(acme, monkeypatch):
-    project, faults = ingestion.project, [OSError(), OSError()]
-
-    async def project_at_last(*arguments):
-        if faults:
-            raise faults.pop()
-        await project(*arguments)
-
-    monkeypatch.setattr(ingestion, "project", project_at_last)
+    faults = failing(monkeypatch, acme, ingestion, "project", times=2)
     scan = graph(automation())
     await acme.ingest(scan)
     await acme.send(scan)

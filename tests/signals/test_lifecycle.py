@@ -1,9 +1,13 @@
 """What people decide about signals, and the situations that signals make."""
 
 import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from sqlalchemy import func, update
 
+from models.outbox import schedules
+from models.signals import signal_decisions
 from tests.harness.workspace import Workspace
 from tests.signals.crm import (
     ACCOUNTS,
@@ -71,7 +75,14 @@ async def test_a_snoozed_signal_returns_at_its_time_and_the_feed_says_so_once(ac
 
     [snoozed] = await triage(acme, "snooze", renewal, until=f'"{ago(days=-9)}"')
     assert (snoozed["status"], await raised(acme)) == ("SNOOZED", [])
-    await triage(acme, "snooze", renewal, until=f'"{ago(seconds=-1.5)}"')
+    tomorrow = datetime.now(UTC) + timedelta(days=1)
+    await triage(acme, "snooze", renewal, until=f'"{tomorrow.isoformat()}"')
+    await acme.settled()
+
+    # A day passes, for the snooze and for the alarm that it has set.
+    for column in (signal_decisions.c.snoozed_until, schedules.c.due_at):
+        ours = update(column.table).filter_by(tenant_id=acme.tenant_id).where(column == tomorrow)
+        assert await acme.sql(ours.values({column: func.now()}).returning(column))
 
     assert await changes(acme, 4) == ["OPENED", "SNOOZED", "SNOOZED", "REOPENED"]
     assert await acme.open_signals("id snoozedUntil") == [renewal | {"snoozedUntil": None}]

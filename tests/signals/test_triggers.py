@@ -25,6 +25,8 @@ from tests.signals.crm import (
     signal,
 )
 
+pytestmark = pytest.mark.usefixtures("one_day")
+
 
 def alder(*, is_well):
     """Alder in good or bad shape, beside Birch, of which nothing is known."""

@@ -1,10 +1,13 @@
 import csv
 import io
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from tests.harness.workspace import Workspace
+
+pytestmark = pytest.mark.usefixtures("one_day")
 
 HEADER = "id,name,owner,arr,health score,renewal date,industry,employees"
 CSV = """query($filter: EntityFilter, $fields: [String!], $after: String) {
@@ -133,7 +136,7 @@ async def test_a_hidden_field_is_not_filtered_sorted_or_exported(manager):
     for root in ("accounts(orderBy: ARR)", 'accounts(filter: {arr: {atLeast: "1"}})'):
         assert (await limited.error(f"{{ {root} {{ totalCount }} }}"))[0] == "INVALID"
     assert (await limited.error(CSV, fields=["arr"]))[0] == "INVALID"
-    assert "10000" not in (await limited.query(CSV))["csv"]
+    assert not re.search(r"\b10000\b", (await limited.query(CSV))["csv"])  # an id may hold it
 
 
 async def test_an_export_comes_in_parts_holds_no_formula_and_imports_back(
