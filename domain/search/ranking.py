@@ -1,7 +1,7 @@
 """What counts as a match, and which matches come first."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from domain.search.spelling import Word
@@ -35,10 +35,14 @@ class Question:
 
     def candidates(self) -> str:
         """A tsquery that the index can answer alone, and that every match meets."""
+        wholes = (self.terms.whole(self.whole, place) for place in Place)
+        return any_of((self.lookups()[Grade.VARIANTS], *wholes))
+
+    def lookups(self) -> dict[Grade, str]:
+        """The same, for the matches of each grade."""
         telling = [word for word in self.words if self._narrows(word.typed)] or self.words
         longest = sorted(telling, key=lambda word: -len(word.typed))[:_LOOKED_UP]
-        every_word = all_of(self._forms(word, word.variants, Place.ANYWHERE) for word in longest)
-        return any_of((every_word, self.terms.word(self.whole)))
+        return replace(self, words=longest).grades(())
 
     def grades(self, hidden_fields: Collection[str]) -> dict[Grade, str]:
         """A tsquery for each way to match, the best first."""
@@ -47,20 +51,23 @@ class Question:
         def in_name(variants: Callable[[Word], Sequence[str]]) -> str:
             return all_of(self._forms(word, variants(word), Place.NAME) for word in self.words)
 
-        def anywhere(form: Callable[[Word], str]) -> str:
-            return all_of(outside(hidden_fields, form(word)) for word in self.words)
+        def anywhere(form: Callable[[Word, Place], str]) -> str:
+            return all_of(
+                any_of((form(word, Place.NAME), outside(hidden_fields, form(word, Place.FIELD))))
+                for word in self.words
+            )
 
         return {
-            Grade.WHOLE_NAME: terms.word(self.whole, Place.WHOLE_NAME),
-            Grade.WHOLE_KEY: outside(hidden_fields, terms.word(self.whole, Place.WHOLE_KEY)),
+            Grade.WHOLE_NAME: terms.whole(self.whole, Place.NAME),
+            Grade.WHOLE_KEY: outside(hidden_fields, terms.whole(self.whole, Place.FIELD)),
             Grade.NAME_WORDS: all_of(terms.word(word.typed, Place.NAME) for word in self.words),
             Grade.NAME_STARTS: in_name(lambda word: ()),
             Grade.NAME_PARTS: in_name(lambda word: word.containing),
-            Grade.WORDS: anywhere(lambda word: terms.word(word.typed)),
-            Grade.STARTS: anywhere(lambda word: terms.start(word.typed)),
+            Grade.WORDS: anywhere(lambda word, place: terms.word(word.typed, place)),
+            Grade.STARTS: anywhere(lambda word, place: terms.start(word.typed, place)),
             Grade.NAME_WITH_TYPO: in_name(lambda word: (*word.containing, *word.one_typo)),
             Grade.NAME_WITH_TYPOS: in_name(lambda word: word.variants),
-            Grade.VARIANTS: anywhere(lambda word: self._forms(word, word.variants, Place.ANYWHERE)),
+            Grade.VARIANTS: anywhere(lambda word, place: self._forms(word, word.variants, place)),
         }
 
     def _narrows(self, typed: str) -> bool:

@@ -68,7 +68,7 @@ async def match_words(
     tx: Transaction, scope: Scope, stems: Sequence[str], *, needs_all: bool
 ) -> list[Match]:
     """BM25, as a share of the most that these stems could score."""
-    terms = list(map(Terms(tx.tenant_id).word, stems))
+    terms = list(map(Terms(tx.tenant_id).stem, stems))
     wanted, own = literal(terms, ARRAY(Text)), own_search_excerpts.c
     # Weighting the wanted terms and keeping that weight spares unnesting all the others.
     marked = func.setweight(own.terms, literal_column("'A'"), wanted)

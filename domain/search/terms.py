@@ -1,7 +1,8 @@
 """The format of the index: how an entity becomes a tsvector, and words become a tsquery.
 
 Both are written out here and only cast by PostgreSQL, so its parsers and locale play no part.
-A term is a word behind a tag of its tenant, which keeps each tenant's part of the index together.
+A term is a word behind a tag of its tenant, which keeps each tenant's part of the index together,
+and a letter for its place, so that the index alone can tell names from other fields.
 All the words of a field share one position, just after a marker that names the field. So a query
 can leave out hidden fields by asking for a word that does not follow their markers.
 """
@@ -21,15 +22,12 @@ from domain.search.words import as_one_word, words_of
 
 MOST_CHARACTERS = 10_000  # of one entity
 _TAG_LENGTH = 6  # two tenants that share a tag only slow each other down
+_WHOLE = "="  # ends a whole name or key
 
 
 class Place(StrEnum):
-    """Where a word is, as tsvector weights."""
-
-    WHOLE_NAME = "A"
-    WHOLE_KEY = "B"
-    NAME = "AC"
-    ANYWHERE = ""
+    NAME = "n"
+    FIELD = "f"
 
 
 class Terms:
@@ -52,30 +50,37 @@ class Terms:
                 positions[field] = 2 * len(positions) + 2
                 terms.append(f"{_marker(field)}:{positions[field] - 1}")
             position, words = positions[field], words_of(text)
-            terms.append(self._placed(words, str(position)))
+            terms.append(self._placed(words, Place.FIELD, position))
             if is_key:
-                terms.append(self._whole(words, f"{position}B"))
+                terms.append(self._whole(words, Place.FIELD, position))
         return " ".join(terms)
 
     def counted(self, stems: Iterable[str]) -> str:
         """For an excerpt: each stem has a position for each time that it occurs."""
-        return " ".join(f"{self._tag}{stem}:{at}" for at, stem in enumerate(stems, 1))
+        return " ".join(f"{self.stem(stem)}:{at}" for at, stem in enumerate(stems, 1))
 
-    def word(self, word: str, place: Place = Place.ANYWHERE) -> str:
-        return f"{self._tag}{word}:{place}" if place else f"{self._tag}{word}"
+    def stem(self, stem: str) -> str:
+        return f"{self._tag}{stem}"
 
-    def start(self, word: str, place: Place = Place.ANYWHERE) -> str:
-        return f"{self._tag}{word}:*{place}"
+    def word(self, word: str, place: Place) -> str:
+        return f"{self._tag}{place}{word}"
+
+    def start(self, word: str, place: Place) -> str:
+        return f"{self.word(word, place)}:*"
+
+    def whole(self, word: str, place: Place) -> str:
+        return f"{self.word(word, place)}{_WHOLE}"
 
     def _of_name(self, name: str) -> str:
         words = words_of(name)
-        return f"{self._placed(words, '1C')} {self._whole(words, '1A')}"
+        return f"{self._placed(words, Place.NAME, 1)} {self._whole(words, Place.NAME, 1)}"
 
-    def _placed(self, words: list[str], position: str) -> str:
-        return " ".join([f"{self._tag}{word}:{position}" for word in dict.fromkeys(words)])
+    def _placed(self, words: list[str], place: Place, position: int) -> str:
+        start = self.word("", place)
+        return " ".join([f"{start}{word}:{position}" for word in dict.fromkeys(words)])
 
-    def _whole(self, words: list[str], position: str) -> str:
-        return f"{self._tag}{as_one_word(words)}:{position}" if words else ""
+    def _whole(self, words: list[str], place: Place, position: int) -> str:
+        return f"{self.whole(as_one_word(words), place)}:{position}" if words else ""
 
 
 def matches(terms: ColumnElement[Any], query: str) -> ColumnElement[bool]:
