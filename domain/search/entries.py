@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Integer, case, literal, select, true
+from sqlalchemy import ColumnElement, Integer, case, func, literal, select, true
 
 from domain.knowledge.passages import select_passages
 from domain.registry.text import storable
 from domain.search.blending import Entry
 from domain.search.ranking import Grade, Question
-from domain.search.terms import matches
+from domain.search.terms import MOST_RANKED, matches
 from domain.store.entity import lookup_key
 from domain.tenancy.visibility import Visibility
+from models.base import AnySelect
 from models.database import Transaction
 from models.knowledge import documents, passages
 from models.search import own_search_entries
@@ -24,17 +25,28 @@ _entries = own_search_entries.c
 async def match_entities(
     tx: Transaction, visibility: Visibility, types: Sequence[str] | None, question: Question
 ) -> list[Entry]:
-    """The grade is null where a word is missing or only in a hidden field, and those come last."""
-    grade = _grade(visibility, question).label("grade")
-    statement = (
-        select(grade, *_entries["name_length", "id"])
-        .where(matches(_entries.terms, question.candidates()))
-        .where(visibility.of_entity(own_search_entries))
-        .where(true() if types is None else _entries.type.in_(types))
-        .order_by(grade, _entries.name_length, _entries.id)
-        .limit(MOST_HITS)
+    """Where there are too many to rank them all, it takes some of each grade, the best first."""
+    grade = _grade(visibility, question)
+    graded = select(grade.label("grade"), *_entries["name_length", "id"]).where(
+        visibility.of_entity(own_search_entries),
+        true() if types is None else _entries.type.in_(types),
     )
-    return [Entry._make(row) for row in await tx.all(statement) if row[0] is not None]
+    found, candidates = await _best(tx, graded, question.candidates())
+    if candidates < MOST_RANKED:
+        return found
+    found = []
+    for wanted, lookup in question.lookups().items():
+        found += (await _best(tx, graded.where(grade == wanted), lookup))[0]
+        if len(found) >= MOST_HITS:
+            break
+    return found[:MOST_HITS]
+
+
+async def _best(tx: Transaction, graded: AnySelect, lookup: str) -> tuple[list[Entry], int]:
+    """Also how many it ranked. One has no grade if a word is missing or only in a hidden field."""
+    some = graded.where(matches(_entries.terms, lookup)).limit(MOST_RANKED).subquery("some")
+    rows = await tx.all(select(some, func.count().over()).order_by(*some.c).limit(MOST_HITS))
+    return [Entry(*row[:3]) for row in rows if row.grade is not None], rows[0][3] if rows else 0
 
 
 async def match_titles(tx: Transaction, visibility: Visibility, text: str) -> list[Entry]:

@@ -5,7 +5,7 @@ every tenant's vectors and hidden ones together, and filter afterwards.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
     ARRAY,
@@ -22,9 +22,10 @@ from sqlalchemy import (
     select,
     true,
 )
+from sqlalchemy.dialects.postgresql import TSQUERY, distinct_on
 
 from domain.knowledge.documents import is_shown
-from domain.search.terms import Terms, all_of, any_of, matches
+from domain.search.terms import MOST_RANKED, Terms, all_of
 from domain.search.vectors import as_vector, signature_of
 from domain.tenancy.visibility import Visibility
 from models.bulk import among_few
@@ -35,6 +36,7 @@ from models.search import own_search_excerpts, search_excerpts
 MOST_EXCERPTS = 100  # by words, and as many by meaning
 PER_DOCUMENT = 3
 _SHORTLIST = 500
+_COUNTED = 25  # times as many excerpts as are ranked, to judge how rare a word is
 
 # BM25's usual constants, and the stems in a usual paragraph.
 _SATURATION, _LENGTH_WEIGHT, _USUAL_LENGTH = 1.2, 0.75, 50
@@ -69,25 +71,23 @@ async def match_words(
 ) -> list[Match]:
     """BM25, as a share of the most that these stems could score."""
     terms = list(map(Terms(tx.tenant_id).stem, stems))
-    wanted, own = literal(terms, ARRAY(Text)), own_search_excerpts.c
-    # Weighting the wanted terms and keeping that weight spares unnesting all the others.
-    marked = func.setweight(own.terms, literal_column("'A'"), wanted)
-    held = func.unnest(func.ts_filter(marked, literal_column("'{a}'")))
-    term = held.table_valued("lexeme", "positions").lateral("term")
+    wanted = literal(terms, ARRAY(Text))
+    lookups = [all_of(terms)] if needs_all or len(terms) == 1 else [all_of(terms), *terms]
+    some = _some_of_each(scope, lookups, wanted)
+    term = func.unnest(some.c.held).table_valued("lexeme", "positions").lateral("term")
     times = func.cardinality(term.c.positions, type_=Float)
-    lengthiness = 1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT / _USUAL_LENGTH * cast(own.length, Float)
+    lengthiness = 1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT / _USUAL_LENGTH * cast(some.c.length, Float)
     strength = (times / (times + _SATURATION * lengthiness)).label("strength")
     found = (
-        select(*own["id", "subject_id", "document_id"], term.c.lexeme, strength)
-        .join_from(own_search_excerpts, term, true())
-        .where(matches(own.terms, all_of(terms) if needs_all else any_of(terms)))
-        .where(scope.covers(own_search_excerpts))
+        select(*some.c["id", "subject_id", "document_id"], term.c.lexeme, strength)
+        .join_from(some, term, true())
         .cte("found")
     )
 
     asked = func.unnest(wanted).table_valued("lexeme").render_derived("asked")
-    everything = select(func.count()).select_from(search_excerpts)
-    total = cast(everything.where(scope.covers(search_excerpts)).scalar_subquery(), Float)
+    everything = select(search_excerpts.c.type).where(scope.covers(search_excerpts))
+    counted = everything.limit(MOST_RANKED * max(_COUNTED, len(lookups))).subquery()
+    total = cast(select(func.count()).select_from(counted).scalar_subquery(), Float)
     rarity = func.ln((total + 1) / (cast(func.count(found.c.id), Float) + 0.5))
     rarities = (
         select(asked.c.lexeme, rarity.label("rarity"))
@@ -106,6 +106,24 @@ async def match_words(
         .group_by(*found.c["id", "subject_id", "document_id"])
     )
     return await _best(tx, scored.subquery("scored"))
+
+
+def _some_of_each(scope: Scope, lookups: Sequence[str], wanted: ColumnElement[Any]) -> Subquery:
+    """The excerpts that meet any of these tsqueries, up to a limit for each."""
+    queries = cast(literal(lookups, ARRAY(Text)), ARRAY(TSQUERY))
+    lookup = func.unnest(queries).table_valued("query").render_derived("lookup")
+    own = own_search_excerpts.c
+    # Weighting the wanted terms and keeping that weight spares unnesting all the others.
+    marked = func.setweight(own.terms, literal_column("'A'"), wanted)
+    held = func.ts_filter(marked, literal_column("'{a}'")).label("held")
+    each = (
+        select(*own["id", "subject_id", "document_id", "length"], held)
+        .where(own.terms.bool_op("@@")(lookup.c.query), scope.covers(own_search_excerpts))
+        .limit(MOST_RANKED)
+        .lateral("each")
+    )
+    once = select(each).select_from(lookup.join(each, true())).ext(distinct_on(each.c.id))
+    return once.subquery("some")
 
 
 async def match_meaning(

@@ -21,6 +21,7 @@ from domain.search.texts import NAME, SOURCE_ID, FieldText
 from domain.search.words import as_one_word, words_of
 
 MOST_CHARACTERS = 10_000  # of one entity
+MOST_RANKED = 2_000  # of those that meet one tsquery, since each has to be read
 _TAG_LENGTH = 6  # two tenants that share a tag only slow each other down
 _WHOLE = "="  # ends a whole name or key
 

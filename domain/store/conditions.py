@@ -26,6 +26,7 @@ from domain.errors import Invalid
 from domain.registry.model import EntityType, Field, Kind
 from domain.registry.text import tidy
 from domain.registry.values import parser_for
+from domain.store.entity import lookup_key
 from domain.tenancy.visibility import Visibility
 from models.spine import ACCOUNT_COLUMNS, UNICODE, entities
 
@@ -127,6 +128,10 @@ def _tests(
         if len(condition.one_of) > MOST_VALUES:
             raise Invalid(f"oneOf has at most {MOST_VALUES} values", field="where")
         yield or_(false(), *(_compared(field, value, operator.eq, one) for one in condition.one_of))
+    if field.name == entity_type.natural_key and condition.equals is not None:
+        yield _has_key(field, [condition.equals])
+    if field.name == entity_type.natural_key and condition.one_of is not None:
+        yield _has_key(field, condition.one_of)
     if condition.contains is not None:
         if field.kind in _NUMERIC:
             raise Invalid(f"{field.name} is not text", field="where")
@@ -150,6 +155,14 @@ def _compared(field: Field, value: ColumnElement[Any], compare: Any, given: Any)
         # It stands for the whole day, not its first moment.
         return compare(func.left(value, len(day := read.partition("T")[0])), day)
     return compare(value, caseless(literal(str(read))))
+
+
+def _has_key(field: Field, given: Sequence[Any]) -> ColumnElement[bool]:
+    """It follows from the comparison, and has an index."""
+    texts = [str(_read(field, one)) for one in given]
+    if any(len(text) >= _COMPARED_LENGTH for text in texts):
+        return true()
+    return entities.c.natural_key.in_([lookup_key(text) for text in texts])
 
 
 def _read(field: Field, given: Any) -> Any:
