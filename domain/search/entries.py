@@ -3,16 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Integer, case, func, literal, select, true
+from sqlalchemy import ColumnElement, Integer, Text, bindparam, case, literal, select, true
 
 from domain.knowledge.passages import select_passages
 from domain.registry.text import storable
 from domain.search.blending import Entry
 from domain.search.ranking import Grade, Question
-from domain.search.terms import MOST_RANKED, matches
+from domain.search.terms import matches
 from domain.store.entity import lookup_key
 from domain.tenancy.visibility import Visibility
-from models.base import AnySelect
 from models.database import Transaction
 from models.knowledge import documents, passages
 from models.search import own_search_entries
@@ -25,28 +24,27 @@ _entries = own_search_entries.c
 async def match_entities(
     tx: Transaction, visibility: Visibility, types: Sequence[str] | None, question: Question
 ) -> list[Entry]:
-    """Where there are too many to rank them all, it takes some of each grade, the best first."""
+    """Of the grade that overfills the list, those come that PostgreSQL finds first."""
     grade = _grade(visibility, question)
-    graded = select(grade.label("grade"), *_entries["name_length", "id"]).where(
-        visibility.of_entity(own_search_entries),
-        true() if types is None else _entries.type.in_(types),
+    candidates = (
+        select(grade, *_entries["name_length", "id"])
+        .where(matches(_entries.terms, bindparam("lookup", type_=Text)))
+        .where(visibility.of_entity(own_search_entries))
+        .where(true() if types is None else _entries.type.in_(types))
+        .limit(bindparam("room", type_=Integer))
     )
-    found, candidates = await _best(tx, graded, question.candidates())
-    if candidates < MOST_RANKED:
-        return found
-    found = []
+    # Few have each of several words, as a rule, and then one lookup finds every grade.
+    if len(question.words) > 1:
+        rows = await tx.all(candidates, lookup=question.candidates(), room=MOST_HITS)
+        if len(rows) < MOST_HITS:
+            return [Entry._make(row) for row in rows if row[0] is not None]
+    of_grade, found = candidates.where(grade == bindparam("grade")), list[Entry]()
     for wanted, lookup in question.lookups().items():
-        found += (await _best(tx, graded.where(grade == wanted), lookup))[0]
-        if len(found) >= MOST_HITS:
-            break
-    return found[:MOST_HITS]
-
-
-async def _best(tx: Transaction, graded: AnySelect, lookup: str) -> tuple[list[Entry], int]:
-    """Also how many it ranked. One has no grade if a word is missing or only in a hidden field."""
-    some = graded.where(matches(_entries.terms, lookup)).limit(MOST_RANKED).subquery("some")
-    rows = await tx.all(select(some, func.count().over()).order_by(*some.c).limit(MOST_HITS))
-    return [Entry(*row[:3]) for row in rows if row.grade is not None], rows[0][3] if rows else 0
+        if room := MOST_HITS - len(found):
+            found += map(
+                Entry._make, await tx.all(of_grade, lookup=lookup, grade=wanted, room=room)
+            )
+    return found
 
 
 async def match_titles(tx: Transaction, visibility: Visibility, text: str) -> list[Entry]:
@@ -59,6 +57,8 @@ async def match_titles(tx: Transaction, visibility: Visibility, text: str) -> li
 
 
 def _grade(visibility: Visibility, question: Question) -> ColumnElement[int]:
+    """Null where a word is missing, or only in a hidden field."""
+
     def graded(hidden_fields: frozenset[str]) -> ColumnElement[int]:
         grades = question.grades(hidden_fields).items()
         return case(*((matches(_entries.terms, query), literal(n, Integer)) for n, query in grades))

@@ -25,7 +25,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import TSQUERY, distinct_on
 
 from domain.knowledge.documents import is_shown
-from domain.search.terms import MOST_RANKED, Terms, all_of
+from domain.search.terms import Terms, all_of
 from domain.search.vectors import as_vector, signature_of
 from domain.tenancy.visibility import Visibility
 from models.bulk import among_few
@@ -34,6 +34,7 @@ from models.knowledge import documents
 from models.search import own_search_excerpts, search_excerpts
 
 MOST_EXCERPTS = 100  # by words, and as many by meaning
+MOST_RANKED = 2_000  # of those that have any one word, and of those that have them all
 PER_DOCUMENT = 3
 _SHORTLIST = 500
 _COUNTED = 25  # times as many excerpts as are ranked, to judge how rare a word is

@@ -14,14 +14,13 @@ from typing import Any
 from uuid import UUID
 from zlib import crc32
 
-from sqlalchemy import ColumnElement, Text, cast, literal, select
+from sqlalchemy import ColumnElement, Text, cast, select, type_coerce
 from sqlalchemy.dialects.postgresql import TSQUERY
 
 from domain.search.texts import NAME, SOURCE_ID, FieldText
 from domain.search.words import as_one_word, words_of
 
 MOST_CHARACTERS = 10_000  # of one entity
-MOST_RANKED = 2_000  # of those that meet one tsquery, since each has to be read
 _TAG_LENGTH = 6  # two tenants that share a tag only slow each other down
 _WHOLE = "="  # ends a whole name or key
 
@@ -84,9 +83,9 @@ class Terms:
         return f"{self.whole(as_one_word(words), place)}:{position}" if words else ""
 
 
-def matches(terms: ColumnElement[Any], query: str) -> ColumnElement[bool]:
+def matches(terms: ColumnElement[Any], query: str | ColumnElement[str]) -> ColumnElement[bool]:
     """As a subquery it is parsed once, and the planner cannot take it for too common to index."""
-    return terms.bool_op("@@")(select(cast(literal(query, Text), TSQUERY)).scalar_subquery())
+    return terms.bool_op("@@")(select(cast(type_coerce(query, Text), TSQUERY)).scalar_subquery())
 
 
 def any_of(queries: Iterable[str]) -> str:

@@ -128,10 +128,8 @@ def _tests(
         if len(condition.one_of) > MOST_VALUES:
             raise Invalid(f"oneOf has at most {MOST_VALUES} values", field="where")
         yield or_(false(), *(_compared(field, value, operator.eq, one) for one in condition.one_of))
-    if field.name == entity_type.natural_key and condition.equals is not None:
-        yield _has_key(field, [condition.equals])
-    if field.name == entity_type.natural_key and condition.one_of is not None:
-        yield _has_key(field, condition.one_of)
+    if field.name in ("name", entity_type.natural_key):
+        yield from _by_index(field, condition)
     if condition.contains is not None:
         if field.kind in _NUMERIC:
             raise Invalid(f"{field.name} is not text", field="where")
@@ -157,12 +155,13 @@ def _compared(field: Field, value: ColumnElement[Any], compare: Any, given: Any)
     return compare(value, caseless(literal(str(read))))
 
 
-def _has_key(field: Field, given: Sequence[Any]) -> ColumnElement[bool]:
-    """It follows from the comparison, and has an index."""
-    texts = [str(_read(field, one)) for one in given]
-    if any(len(text) >= _COMPARED_LENGTH for text in texts):
-        return true()
-    return entities.c.natural_key.in_([lookup_key(text) for text in texts])
+def _by_index(field: Field, condition: Condition) -> Iterator[ColumnElement[bool]]:
+    """Tests that follow from the others, of a column that has an index."""
+    column = entities.c.sort_name if field.name == "name" else entities.c.natural_key
+    for given in (None if condition.equals is None else [condition.equals], condition.one_of):
+        texts = [str(_read(field, one)) for one in given or ()]
+        if texts and max(map(len, texts)) < _COMPARED_LENGTH:
+            yield column.in_([lookup_key(text) for text in texts])
 
 
 def _read(field: Field, given: Any) -> Any:

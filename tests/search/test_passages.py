@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from domain.search import relevance
 from domain.search.blending import Entry, blend
 from domain.search.ranking import Grade
 from domain.search.relevance import Match
@@ -32,6 +33,14 @@ async def test_rare_words_count_most_and_no_document_floods_the_page(owner):
     assert (found[0]["title"], found[0]["entity"]) == ("Refunds", None)
     assert found[0]["snippet"] == found[0]["passage"]["text"]
     assert (await titles(owner, "customer paid"))[0] == "Refunds"
+
+
+async def test_a_word_too_common_to_rank_crowds_out_no_better_match(owner, monkeypatch):
+    monkeypatch.setattr(relevance, "MOST_RANKED", 1)
+
+    found = await titles(owner, "customer quoted zeppelins")
+
+    assert (found[0], len(found) <= 2) == ("Visit", True)
 
 
 async def test_names_lead_and_so_do_misspelt_ones_that_are_not_words(owner):

@@ -21,7 +21,7 @@ async def test_the_apis_role_searches_by_index_under_row_level_security(stack):
             "before_cursor_execute",
             lambda connection, cursor, *sent: statements.append(sent[:2]),
         )
-        listing = await search(tx, Visibility(frozenset({"account.city"}), "sam"), "harbuor")
+        listing = await search(tx, Visibility(frozenset({"account.city"}), "sam"), "harbuor fr")
         await listing.page(tx, 20)
         for statement, parameters in statements[:4]:
             lines = await tx.begun.exec_driver_sql(f"EXPLAIN {statement}", parameters)

@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import text as sql
 from sqlalchemy.exc import DBAPIError
 
+from domain.search import entries
 from tests.harness.graphs import automation, graph, node
 from tests.harness.workspace import Workspace
 
@@ -99,6 +100,18 @@ async def test_names_come_before_other_fields_and_misspellings_last(owner):
         "Quay Cranes",
         "Harbor Lights",
     ]
+
+
+@pytest.mark.parametrize("text", ["harbour", "harbour fr", "bristol", "s.oconnor@hf.example"])
+async def test_of_too_many_matches_the_best_are_kept(owner, monkeypatch, text):
+    member = await owner.colleague("cityless", hidden=["account.city"])
+
+    for reader in (owner, member):
+        expected = await titles(reader, text)
+        with monkeypatch.context() as patch:
+            patch.setattr(entries, "MOST_HITS", 2)
+            found = await titles(reader, text)
+        assert found[:2] == expected[:2] != []
 
 
 @pytest.mark.parametrize(

@@ -163,15 +163,17 @@ async def test_case_is_ignored_in_any_alphabet_and_a_day_is_all_of_it(stack):
     owner = await Workspace.create(stack, user="Özge")
     await owner.import_csv(
         "account",
-        "id,name,owner,created at",
-        "a,Élan,ÖZGE,2026-03-01 00:00",
-        "b,Берёза,özge,2026-03-01 23:59",
-        "c,Cedar,Ozge,2026-03-02 00:00",
+        "id,name,owner,created at,domain",
+        "a,Élan,ÖZGE,2026-03-01 00:00,elan.example",
+        "b,Берёза,özge,2026-03-01 23:59,",
+        "c,Cedar,Ozge,2026-03-02 00:00,Cedar.example",
     )
     for narrowing, expected in (
         ("mine: true", "ab"),
         ('where: {field: "name", oneOf: ["éLAN", "БЕРЁЗА"]}', "ab"),
         ('where: {field: "name", contains: "éL"}', "a"),
+        ('where: {field: "domain", equals: "https://www.ELAN.example/"}', "a"),
+        ('where: {field: "domain", oneOf: ["CEDAR.example", "fir.example"]}', "c"),
         ('where: {field: "created_at", equals: "2026-03-01"}', "ab"),
         ('where: {field: "created_at", greaterThan: "2026-03-01"}', "c"),
         ('where: {field: "created_at", atMost: "2026-03-01T12:00:00Z"}', "a"),
