@@ -13,11 +13,14 @@ from typing import Any, cast
 
 from cachetools import LRUCache
 from graphql import (
+    GraphQLBoolean,
     GraphQLEnumType,
+    GraphQLID,
     GraphQLList,
     GraphQLNonNull,
     GraphQLObjectType,
     GraphQLScalarType,
+    GraphQLString,
     OperationDefinitionNode,
     Undefined,
 )
@@ -44,6 +47,7 @@ class _Plan:
     projections: dict[tuple[Any, ...], Projection | None] = field(default_factory=dict)
 
 
+_NEED_NO_COERCION = {GraphQLString: str, GraphQLID: str, GraphQLBoolean: bool}
 _PLANS: LRUCache[int, _Plan] = LRUCache(128)
 
 
@@ -112,12 +116,13 @@ def _value(read: Callable[[Any], Any], type_: Any, details: FieldDetailsList) ->
     type_ = type_.of_type if is_required else type_
     is_leaf = isinstance(type_, GraphQLScalarType | GraphQLEnumType)
     coerce = type_.coerce_output_value if is_leaf else None
+    ready = _NEED_NO_COERCION.get(type_)
     complete = _list(type_, details) if isinstance(type_, GraphQLList) else _object(type_, details)
 
     def project(executor: Executor, source: Any) -> Any:
         value = read(source)
-        if value is None and not is_required:
-            return None
+        if type(value) is ready or (value is None and not is_required):
+            return value
         if value is not None and value is not Undefined:
             value = coerce(value) if coerce else complete(executor, value)
         if value is None or value is Undefined:
