@@ -50,8 +50,8 @@ class Bench:
     deployment: Deployment
     environment: Mapping[str, str]  # of its server
 
-    def token(self, slug: str) -> str:
-        return on_database(admit(self.deployment, slug, "bench", 1))
+    def token(self, slug: str, user: str = "bench") -> str:
+        return on_database(admit(self.deployment, slug, user, 1))
 
     @contextmanager
     def tenant(self, slug: str) -> Iterator[Client]:

@@ -3,6 +3,7 @@
 import json
 import statistics
 import subprocess
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from os import environ
 from pathlib import Path
@@ -16,7 +17,7 @@ from models.roles import Role
 
 FOLDER = Path(__file__).with_name("postgraphile")
 RECORDS, FUNCTIONS = 90_000, 2_000  # the functions bring 10,401 entities
-CONNECTIONS, SECONDS, ROUNDS = 16, 5, 3
+CONNECTIONS, SECONDS, ROUNDS = 16, 4, 5
 
 _ENTITY = "id type name sourceSystem sourceId version fields"
 _AROUND = """related(first: 20) { nodes { id type name } }
@@ -51,7 +52,7 @@ def run(bench: Bench) -> None:
     with bench.tenant("peer") as client:
         bench.run_import(client, account_export(FUNCTIONS))
         bench.run_import(client, make_crm(RECORDS).files(), source="crm")
-    token = bench.token("peer")
+    token, *_ = tokens = [bench.token("peer", f"member-{number}") for number in range(CONNECTIONS)]
     bench.run_sql((FOLDER / "schema.sql").read_text(encoding="utf-8"))
     bench.run_sql("VACUUM ANALYZE")
     workloads = ask_any_server(bench.url, token, _WORKLOADS)["entities"]["nodes"]
@@ -66,14 +67,21 @@ def run(bench: Bench) -> None:
                 )
                 if ours != theirs:
                     raise SystemExit(f"The answers differ:\n{ours}\n{theirs}")
-            # They take turns, so that a slow spell falls on both. The first round warms up.
-            _, *rounds = (
-                [requests_a_second(url, token, query, asked) for url, query in sides]
-                for _ in range(1 + ROUNDS)
-            )
-            rate, peer_rate = map(statistics.median, zip(*rounds, strict=True))
+            rate, peer_rate = _rates(sides, tokens, asked)
             ratio = f"{rate / peer_rate:.2f} times; target, 1: {verdict(rate >= peer_rate)}"
             print(f"  {question.title:42} {rate:7,.0f} {peer_rate:13,.0f}  {ratio}")
+            rate, peer_rate = _rates(sides, [token], asked)
+            ratio = f"{rate / peer_rate:.2f} times"
+            print(f"    {'one request at a time':40} {rate:7,.0f} {peer_rate:13,.0f}  {ratio}")
+
+
+def _rates(sides: Sequence[tuple[str, str]], tokens: list[str], keys: list[str]) -> list[float]:
+    """They take turns, so that a slow spell falls on both. The first round warms up."""
+    _, *rounds = (
+        [requests_a_second(url, tokens, query, keys) for url, query in sides]
+        for _ in range(1 + ROUNDS)
+    )
+    return list(map(statistics.median, zip(*rounds, strict=True)))
 
 
 def postgraphile(bench: Bench) -> AbstractContextManager[str]:
@@ -89,10 +97,11 @@ def postgraphile(bench: Bench) -> AbstractContextManager[str]:
     return bench.listening("PostGraphile", ["node", FOLDER / "server.js"], environment)
 
 
-def requests_a_second(url: str, token: str, query: str, keys: list[str]) -> float:
+def requests_a_second(url: str, tokens: list[str], query: str, keys: list[str]) -> float:
+    """With a connection for each token."""
     bodies = [json.dumps({"query": query, "variables": {"key": key}}) for key in keys]
-    load = {"url": f"{url}/graphql", "token": token, "bodies": bodies}
-    given = json.dumps(load | {"seconds": SECONDS, "connections": CONNECTIONS})
+    load = {"url": f"{url}/graphql", "tokens": tokens, "bodies": bodies, "seconds": SECONDS}
+    given = json.dumps(load)
     result = json.loads(subprocess.check_output(["node", FOLDER / "load.js"], input=given.encode()))
     if result["failures"]:
         raise SystemExit(f"{result['failures']} requests to {url} failed")

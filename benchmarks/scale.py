@@ -84,8 +84,9 @@ def _reads(client: Client, crm: Crm) -> Iterator[Read]:
         ),
         "deals at a stage": lambda: where("opportunity", "stage", equals=deal().stage),
         "the last changed": lambda: of("contact") | {"orderBy": "UPDATED_AT_DESC"},
+        "by an email address": lambda: where("contact", "email", equals=contact().email),
         "a rare value of an unindexed field": lambda: where(
-            "contact", "email", equals=contact().email
+            "opportunity", "description", equals=deal().description
         ),
     }
     yield from ((f"list: {title}", LIST, draw) for title, draw in lists.items())

@@ -2,14 +2,21 @@
 import { readFileSync } from "node:fs";
 import autocannon from "autocannon";
 
-const { url, token, bodies, seconds, connections } = JSON.parse(readFileSync(0, "utf8"));
+const { url, tokens, bodies, seconds } = JSON.parse(readFileSync(0, "utf8"));
+let opened = 0;
 const result = await autocannon({
   url,
-  connections,
+  connections: tokens.length,
   duration: seconds,
   method: "POST",
-  headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
-  requests: bodies.map((body) => ({ body })),
+  // Each connection is another member, and starts at another body.
+  setupClient(client) {
+    const number = opened++;
+    const headers = { authorization: `Bearer ${tokens[number]}`, "content-type": "application/json" };
+    const start = Math.floor((number * bodies.length) / tokens.length);
+    const own = [...bodies.slice(start), ...bodies.slice(0, start)];
+    client.setRequests(own.map((body) => ({ headers, body })));
+  },
   verifyBody: (body) => body.startsWith('{"data"') && !body.includes('"errors"'),
 });
 const failures = result.errors + result.non2xx + result.mismatches;
