@@ -83,7 +83,7 @@ class Listing(Generic[T]):
         return replace(self, statement=self.statement.where(test), then=then)
 
     async def count(self, tx: Transaction) -> int:
-        [(own,)] = await tx.all(self._read(_counting))
+        [(own, *_)] = await tx.all(self._read(_counting))
         return int(own) + (await self.then.count(tx) if self.then else 0)
 
     async def page(self, tx: Transaction, first: int, after: str | None = None) -> Page[T]:
@@ -105,7 +105,7 @@ class Listing(Generic[T]):
     ) -> dict[str, Page[T]]:
         read, rows = self._read(_paging_each, first, after is not None), defaultdict(list)
         for row in await tx.all(read, parent_ids=list(parent_ids), **self._last(after)):
-            rows[row[-1]].append(row)
+            rows[row.parent_id].append(row)
         return {parent_id: self._page_of(rows[parent_id], first) for parent_id in parent_ids}
 
     @cached_property

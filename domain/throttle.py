@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import structlog
@@ -11,14 +12,19 @@ from redis.exceptions import RedisError
 
 from domain.errors import RateLimited, Unavailable
 from domain.ids import digest
+from models.convoys import Convoys
 
 _PATIENCE_SECONDS = 1
 _PAUSE_SECONDS = 5
 _AT_ONCE = 20  # fewer than the client's pool, which would refuse a burst as if Redis were down
 _COUNT = """
-local count = redis.call('INCR', KEYS[1])
-redis.call('EXPIRE', KEYS[1], ARGV[1], 'NX')
-return {count, redis.call('TTL', KEYS[1])}
+local counts = {}
+for place, key in ipairs(KEYS) do
+  local count = redis.call('INCR', key)
+  redis.call('EXPIRE', key, ARGV[1], 'NX')
+  counts[place] = {count, redis.call('TTL', key)}
+end
+return counts
 """
 
 log = structlog.get_logger()
@@ -34,15 +40,16 @@ class Throttle:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
         self._count = redis.register_script(_COUNT)
+        self._convoys = Convoys[str, tuple[int, int]]()
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._paused_until: float | None = None
 
     async def count(self, rate: Rate, *who: str) -> None:
         """Raises `RateLimited` past the rate, and `Unavailable` without Redis."""
-        key = _key(rate, who)
+        key, count_all = _key(rate, who), partial(self._count, args=[rate.seconds])
         try:
             async with asyncio.timeout(_PATIENCE_SECONDS):
-                count, remaining = await self._count([key], [rate.seconds])
+                count, remaining = await self._convoys.ask(rate, key, count_all)
         except (RedisError, OSError) as error:
             log.warning("rates not counted", error=error)
             raise Unavailable("attempts cannot be counted just now: try again shortly") from error

@@ -4,6 +4,7 @@ A transaction takes four, and SQLAlchemy's work around each costs more than Post
 statement is compiled once, names its own tenant, and goes straight to the driver.
 """
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 from uuid import UUID
@@ -15,6 +16,7 @@ from sqlalchemy.ext.asyncio import AsyncEngine
 from sqlalchemy.util import greenlet_spawn
 
 from models.base import TENANT_SETTING, USER_SETTING, AnyRow, AnySelect
+from models.convoys import Convoys
 from models.pooling import is_pooled
 
 # Compiling costs more than a few ordinary runs, and many statements are never asked for again.
@@ -23,9 +25,19 @@ ORDINARY_RUNS = 2
 # PostgreSQL tests a condition that names no column once, before it starts on the rows. OFFSET keeps
 # the statement's own conditions of that kind from joining it, and perhaps coming first. Both
 # settings end with the statement, and without them the policies give no rows.
-_AS_TENANT = f"""SELECT * FROM (SELECT * FROM ({{}}) AS wanted OFFSET 0) AS fenced WHERE (
-  SELECT set_config('{TENANT_SETTING}', ${{}}, true) || set_config('{USER_SETTING}', ${{}}, true)
+_AS_TENANT = f"""SELECT *, ${{asker}}::int AS asker
+FROM (SELECT * FROM ({{statement}}) AS wanted OFFSET 0) AS fenced
+WHERE (
+  SELECT set_config('{TENANT_SETTING}', ${{tenant}}, true)
+    || set_config('{USER_SETTING}', ${{user}}, true)
 ) IS NOT NULL"""
+
+# A convoy's runs follow each other on one connection, so slower ones are better off side by side.
+QUICK_SECONDS = 0.05
+
+Rows = list[AnyRow] | None  # None if it is to be run in the ordinary way
+
+_CONVOYS = Convoys[list[Any], Rows]()
 
 
 class _Row(asyncpg.Record):  # type: ignore[misc]
@@ -43,17 +55,21 @@ class _Compiled(NamedTuple):
 
 
 class Read:
-    """A SELECT that locks nothing, of columns whose types need no conversion after the driver's."""
+    """A SELECT that locks nothing, of columns whose types need no conversion after the driver's.
+
+    Its rows may have one more column at the end.
+    """
 
     def __init__(self, statement: AnySelect) -> None:
         self.statement = statement
         self.runs = 0
+        self._last_seconds = 0.0
         self._compiled: _Compiled | None = None
 
     async def alone(
         self, engine: AsyncEngine, tenant_id: UUID, user_id: str, bound: Mapping[str, Any]
-    ) -> list[AnyRow] | None:
-        """Its rows, outside any transaction. None if it is to be run in the ordinary way."""
+    ) -> Rows:
+        """Its rows, outside any transaction."""
         self.runs += 1
         if self.runs <= ORDINARY_RUNS or is_pooled(engine.url):  # settings need a transaction
             return None
@@ -62,7 +78,17 @@ class Read:
         values = [*values, str(tenant_id), user_id]
         for place, name, convert in open_places:
             values[place] = convert(bound[name]) if convert else bound[name]
-        return await fetch(engine, sql, values)
+
+        async def run(runs: list[list[Any]]) -> Sequence[Rows]:
+            begun = time.monotonic()
+            try:
+                return await fetch(engine, sql, runs)
+            finally:
+                self._last_seconds = (time.monotonic() - begun) / len(runs)
+
+        if self._last_seconds > QUICK_SECONDS:
+            return (await run([values]))[0]
+        return await _CONVOYS.ask((engine, tenant_id, sql), values, run)
 
 
 def few(name: str) -> ColumnElement[Any]:
@@ -70,19 +96,24 @@ def few(name: str) -> ColumnElement[Any]:
     return select(bindparam(name, type_=ARRAY(Text))).scalar_subquery().cast(ARRAY(Text))
 
 
-async def fetch(engine: AsyncEngine, sql: str, values: list[Any]) -> list[AnyRow] | None:
-    """None if the connection turns out to be lost."""
+async def fetch(engine: AsyncEngine, sql: str, runs: list[list[Any]]) -> Sequence[Rows]:
+    """The rows of each run, or None for each if the connection turns out to be lost."""
     pooled = await engine.raw_connection()
     driver = cast(asyncpg.Connection, pooled.driver_connection)
     try:
-        return cast(list[AnyRow], await driver.fetch(sql, *values, record_class=_Row))
+        numbered = [(*values, asker) for asker, values in enumerate(runs)]
+        rows = await driver.fetchmany(sql, numbered, record_class=_Row)
     except (asyncpg.PostgresError, asyncpg.InterfaceError, OSError) as error:
         if not driver.is_closed():
             raise DBAPIError(sql, None, error) from error
         await greenlet_spawn(pooled.invalidate)
-        return None
+        return [None] * len(runs)
     finally:
         await greenlet_spawn(pooled.close)
+    found: list[list[AnyRow]] = [[] for _ in runs]
+    for row in rows:
+        found[row[-1]].append(row)
+    return found
 
 
 def _compile(statement: AnySelect, bound: Mapping[str, Any], dialect: Dialect) -> _Compiled:
@@ -98,5 +129,8 @@ def _compile(statement: AnySelect, bound: Mapping[str, Any], dialect: Dialect) -
         values.append(convert(value) if convert else value)
         if name in bound:
             open_places.append((place, name, convert))
-    sql = _AS_TENANT.format(state.statement, len(values) + 1, len(values) + 2)
+    last = len(values)
+    sql = _AS_TENANT.format(
+        statement=state.statement, tenant=last + 1, user=last + 2, asker=last + 3
+    )
     return _Compiled(sql, values, open_places)

@@ -2,16 +2,16 @@
 
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
-from graphql import ExecutionResult
+from graphql import DocumentNode, ExecutionResult
 from strawberry.extensions import SchemaExtension
 from strawberry.types.graphql import OperationType
 
 from domain.ids import digest
 from domain.tenancy.idempotency import claim_key, save_reply
 from resolvers.context import Context
-from resolvers.extensions import needs_of_operation
+from resolvers.permissions import needs_in
 
 
 class _Failed(Exception):
@@ -27,7 +27,9 @@ class Idempotency(SchemaExtension):
         if not key or is_socket or operation.operation_type is not OperationType.MUTATION:
             yield
             return
-        if not all(needs_of_operation(operation)):  # signing in belongs to no tenant
+        document = cast(DocumentNode, operation.graphql_document)
+        needs = needs_in(operation.schema._schema, document, operation.operation_name)
+        if not all(needs):  # signing in belongs to no tenant
             yield
             return
         user_id = context.member.user_id

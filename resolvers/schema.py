@@ -1,13 +1,16 @@
 """The schema: every feature's roots."""
 
 from datetime import datetime
+from functools import cache
 
 import strawberry
 from graphql import GraphQLError
 from strawberry.extensions.runner import SchemaExtensionsRunner
 from strawberry.schema.config import StrawberryConfig
+from strawberry.schema.name_converter import NameConverter
 from strawberry.types import ExecutionContext
 from strawberry.types.execution import PreExecutionError
+from strawberry.utils.str_converters import to_camel_case
 
 from resolvers.access import AccessQueries
 from resolvers.actions.mutations import ActionMutations
@@ -38,7 +41,6 @@ from resolvers.executor import Executor
 from resolvers.exposure.automations import ExposureQueries
 from resolvers.exposure.claiming import DataClaimMutations
 from resolvers.exposure.links import DataLinkQueries
-from resolvers.extensions import Admission
 from resolvers.files import FileMutations, FileQueries
 from resolvers.findings import FindingQueries
 from resolvers.hitl.queue import ITEM_OBJECTS, HitlMutations, HitlQueries, HitlSubscriptions
@@ -191,6 +193,12 @@ class Subscription(
     pass
 
 
+class _Names(NameConverter):
+    """Strawberry would spell each argument's name anew for every call."""
+
+    apply_naming_config = staticmethod(cache(to_camel_case))
+
+
 class _Schema(strawberry.Schema):
     async def _prepare_operation_async(
         self, context: ExecutionContext, extensions_runner: SchemaExtensionsRunner
@@ -212,7 +220,7 @@ schema = _Schema(
     mutation=Mutation,
     subscription=Subscription,
     types=[Record, *OBJECTS.values(), *ITEM_OBJECTS.values()],
-    config=StrawberryConfig(scalar_map={datetime: DATE_TIME}),
+    config=StrawberryConfig(scalar_map={datetime: DATE_TIME}, name_converter=_Names()),
     execution_context_class=Executor,
-    extensions=[Admission, Idempotency],
+    extensions=[Idempotency],
 )

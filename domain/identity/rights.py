@@ -22,4 +22,4 @@ _RIGHTS = Read(select(_digest(*tenants.c), _digest(*memberships.c), _digest(*_KE
 async def digest_of_rights(tx: Transaction) -> tuple[Any, ...]:
     """It leaves out sessions, which belong to no tenant, and whatever ends only by the clock."""
     [row] = await tx.all(_RIGHTS)
-    return tuple(row)
+    return tuple(row[:3])

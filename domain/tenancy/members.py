@@ -86,6 +86,7 @@ _MEMBER = (
     .where(memberships.c.tenant_id == bindparam("tenant"), IS_MEMBER)
     .where(memberships.c.user_id == bindparam("user"))
 )
+_WIDTH = len(_MEMBER.selected_columns)
 _IS_OPEN = exists().where(*open_session(bindparam("user"), bindparam("session")))
 _READ_MEMBER, _READ_IN_SESSION = Read(_MEMBER), Read(_MEMBER.where(_IS_OPEN))
 
@@ -107,7 +108,7 @@ async def find_member(
 
 
 # The row is read each time. Only the work of making sense of the same one again is saved.
-@cached(LRUCache(4_096), key=lambda row: orjson.dumps(tuple(row), default=str), lock=Lock())
+@cached(LRUCache(4_096), key=lambda row: orjson.dumps(row[:_WIDTH], default=str), lock=Lock())
 def _member_from(row: AnyRow) -> Member:
     tenant, own = tenant_from(row, "tenant_"), _from_row(row)
     schema = tenant.schema

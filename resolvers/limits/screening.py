@@ -1,9 +1,10 @@
 """All that an operation must pass before any resolver runs, on every transport."""
 
-from graphql import GraphQLError, get_operation_ast
+from graphql import GraphQLError, OperationType, get_operation_ast
 from strawberry.types import ExecutionContext
 
 from domain.errors import Invalid, SpineError
+from domain.tenancy.roles import Ability
 from resolvers.context import Context
 from resolvers.limits.bounds import TooCostly, TooDeep, TooManyAliases
 from resolvers.limits.documents import read_document
@@ -67,4 +68,14 @@ async def _check(operation: ExecutionContext) -> list[GraphQLError]:
         raise TooCostly(
             f"the operation costs {cost:,}, and the limit is {budget:,}: ask for smaller pages"
         )
+    _check_caller(context, chosen.operation, needs)
     return []
+
+
+def _check_caller(context: Context, kind: OperationType, needs: list[list[Ability]]) -> None:
+    """Refuses a query or a subscription whole. A mutation says so in its payload, by `attempt`."""
+    if kind is OperationType.SUBSCRIPTION and not context.can_stream:
+        raise Invalid("a subscription needs a WebSocket, or `Accept: text/event-stream`")
+    if kind is not OperationType.MUTATION:
+        for any_of in filter(None, needs):
+            context.member.require(*any_of)

@@ -1,6 +1,7 @@
 """Generated operations are compared too, in test_generated.py."""
 
 import asyncio
+import math
 
 import pytest
 import strawberry
@@ -12,6 +13,7 @@ from domain.paging import kept
 from domain.store.lists import EntityFilter, list_entities
 from domain.tenancy.visibility import EVERYTHING
 from models import reads
+from models.base import USER_SETTING
 from models.database import NO_TENANT, Database, create_engine
 from models.reads import Read
 from models.roles import Role
@@ -152,4 +154,41 @@ async def test_a_read_leaves_its_connection_as_it_found_it(stack, acme, monkeypa
     assert await read(names) == [row]
     await acme.sql(select(func.pg_terminate_backend(row.server, 5_000)))
     assert [one.name for one in await read(names)] == ["Alder"]
+    await engine.dispose()
+
+
+async def test_reads_that_share_a_round_trip_share_nothing_else(stack, acme, globex, monkeypatch):
+    monkeypatch.setattr(reads, "ORDINARY_RUNS", 0)
+    monkeypatch.setattr(reads, "QUICK_SECONDS", math.inf)
+    await acme.import_csv("account", "id,name", "a,Alder", "b,Birch")
+    await globex.import_csv("account", "id,name", "g,Ginkgo")
+    engine = create_engine(stack.deployment.url_for(Role.API))
+    trip = func.concat(func.pg_backend_pid(), func.now())
+    most = 2 // bindparam("part", type_=Integer)
+    names = select(entities.c.name, func.current_setting(USER_SETTING), trip.label("trip"))
+    names = Read(names.order_by(entities.c.name).limit(most))
+
+    async def read(member, user, part):
+        async with Database(engine).transaction(member.tenant_id, user) as tx:
+            return await tx.all(names, part=part)
+
+    asked = [(acme, "ana", 1), (acme, "ben", 3), (globex, "gil", 1), (acme, "cy", 2)]
+    expected = [[("Alder", "ana"), ("Birch", "ana")], [], [("Ginkgo", "gil")], [("Alder", "cy")]]
+    ana, _, gil, cy = found = await asyncio.gather(*(read(*one) for one in asked))
+    assert [[row[:2] for row in rows] for rows in found] == expected
+    assert ana[0].trip == cy[0].trip != gil[0].trip
+
+    failing = (read(*one) for one in [*asked, (acme, "dee", 0)])
+    *found, failure = await asyncio.gather(*failing, return_exceptions=True)
+    assert [[row[:2] for row in rows] for rows in found] == expected
+    assert "division by zero" in str(failure)
+
+    first, *others = (asyncio.create_task(read(*one)) for one in asked)
+    await asyncio.sleep(0)
+    first.cancel()
+    assert [[row[:2] for row in rows] for rows in await asyncio.gather(*others)] == expected[1:]
+
+    monkeypatch.setattr(reads, "QUICK_SECONDS", 0)
+    ana, cy = await asyncio.gather(read(*asked[0]), read(*asked[-1]))
+    assert ana[0].trip != cy[0].trip
     await engine.dispose()

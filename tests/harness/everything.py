@@ -1,10 +1,12 @@
 """A tenant with something of every kind, and a way to read all of it."""
 
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 from graphql import get_named_type, is_leaf_type, is_required_argument
 from sqlalchemy import insert
 
+from domain.workspace import presence
 from models.outbox import outbox
 from resolvers.schema import schema
 from tests.harness.graphs import automation, graph, node
@@ -38,7 +40,8 @@ async def fill(workspace):
     await workspace.mutate("createApiKey", input='{name: "Nightly", scopes: READ}')
     view = '{name: "Largest", shared: true, filter: {types: "account"}, columns: ["name", "arr"]}'
     await workspace.mutate("createSavedView", input=view)
-    await workspace.mutate("sendHeartbeat")
+    with patch.object(presence, "LIFETIME_SECONDS", 3600):
+        await workspace.mutate("sendHeartbeat")
     await workspace.mutate("openSupportRequest", subject='"A question"', message='"How?"')
     await workspace.mutate("connect", input='{vendor: "webhook", id: "billing"}')
     alder = (await workspace.entity("a", type="account"))["id"]

@@ -5,6 +5,7 @@ import math
 import re
 from unittest.mock import patch
 
+from domain.workspace import presence
 from models import reads
 from resolvers.executor import StockExecutor
 from resolvers.schema import schema
@@ -12,6 +13,7 @@ from resolvers.schema import schema
 _SEALED = re.compile(r"sealed\.[\w=-]+")  # a cursor that is never written the same way twice
 
 
+@patch.object(presence, "LIFETIME_SECONDS", 3600)  # or a heartbeat could end between the two
 async def check_short_cuts(workspace, operation, **variables):
     async def ask():
         reply = await workspace.execute(operation, **variables)

@@ -33,9 +33,10 @@ def count_statements():
     def before_execute(connection, cursor, sql, *_):
         record(sql)
 
-    async def fetch_and_record(engine, sql, values, fetch=reads.fetch):
-        record(sql)
-        return await fetch(engine, sql, values)
+    async def fetch_and_record(engine, sql, runs, fetch=reads.fetch):
+        for _ in runs:
+            record(sql)
+        return await fetch(engine, sql, runs)
 
     event.listen(Engine, "before_cursor_execute", before_execute)
     _open_counts.append(statements)
