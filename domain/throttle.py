@@ -45,7 +45,10 @@ class Throttle:
         self._paused_until: float | None = None
 
     async def count(self, rate: Rate, *who: str) -> None:
-        """Raises `RateLimited` past the rate, and `Unavailable` without Redis."""
+        """Raises `RateLimited` past the rate, and `Unavailable` without Redis.
+
+        If the caller that it shares a round trip with is cancelled, one may be counted twice.
+        """
         key, count_all = _key(rate, who), partial(self._count, args=[rate.seconds])
         try:
             async with asyncio.timeout(_PATIENCE_SECONDS):

@@ -34,6 +34,8 @@ WHERE (
 
 # A convoy's runs follow each other on one connection, so slower ones are better off side by side.
 QUICK_SECONDS = 0.05
+# Of a run's values. asyncpg sends over 128 kB in parts, and hangs if it is cancelled in between.
+_MOST_CHARACTERS = 3_000
 
 Rows = list[AnyRow] | None  # None if it is to be run in the ordinary way
 
@@ -86,7 +88,7 @@ class Read:
             finally:
                 self._last_seconds = (time.monotonic() - begun) / len(runs)
 
-        if self._last_seconds > QUICK_SECONDS:
+        if self._last_seconds > QUICK_SECONDS or len(repr(values)) > _MOST_CHARACTERS:
             return (await run([values]))[0]
         return await _CONVOYS.ask((engine, tenant_id, sql), values, run)
 

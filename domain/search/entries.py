@@ -17,6 +17,7 @@ from models.knowledge import documents, passages
 from models.search import own_search_entries
 
 MOST_HITS = 1_000
+MOST_RANKED = 10_000  # of one grade, since each has to be read
 
 _entries = own_search_entries.c
 
@@ -24,27 +25,27 @@ _entries = own_search_entries.c
 async def match_entities(
     tx: Transaction, visibility: Visibility, types: Sequence[str] | None, question: Question
 ) -> list[Entry]:
-    """Of the grade that overfills the list, those come that PostgreSQL finds first."""
+    """Where there are too many for one look, it takes a grade at a time until it has enough."""
     grade = _grade(visibility, question)
     candidates = (
-        select(grade, *_entries["name_length", "id"])
+        select(*_entries["name_length", "id"])
         .where(matches(_entries.terms, bindparam("lookup", type_=Text)))
         .where(visibility.of_entity(own_search_entries))
         .where(true() if types is None else _entries.type.in_(types))
-        .limit(bindparam("room", type_=Integer))
     )
     # Few have each of several words, as a rule, and then one lookup finds every grade.
     if len(question.words) > 1:
-        rows = await tx.all(candidates, lookup=question.candidates(), room=MOST_HITS)
-        if len(rows) < MOST_HITS:
-            return [Entry._make(row) for row in rows if row[0] is not None]
-    of_grade, found = candidates.where(grade == bindparam("grade")), list[Entry]()
+        graded = candidates.add_columns(grade).limit(MOST_HITS)
+        if len(rows := await tx.all(graded, lookup=question.candidates())) < MOST_HITS:
+            return [Entry(row[2], *row[:2]) for row in rows if row[2] is not None]
+    some = candidates.where(grade == bindparam("grade")).limit(MOST_RANKED).subquery("some")
+    best, found = select(some).order_by(*some.c).limit(MOST_HITS), list[Entry]()
     for wanted, lookup in question.lookups().items():
-        if room := MOST_HITS - len(found):
-            found += map(
-                Entry._make, await tx.all(of_grade, lookup=lookup, grade=wanted, room=room)
+        if len(found) < MOST_HITS:
+            found += (
+                Entry(wanted, *row) for row in await tx.all(best, lookup=lookup, grade=wanted)
             )
-    return found
+    return found[:MOST_HITS]
 
 
 async def match_titles(tx: Transaction, visibility: Visibility, text: str) -> list[Entry]:

@@ -110,7 +110,7 @@ async def _replace(tx: Transaction, stored: Sequence[AnyRow], wanted: Iterable[E
 def _rows(terms: Terms, excerpts: Mapping[str, Excerpt]) -> Iterator[tuple[object, ...]]:
     for key, one in excerpts.items():
         stems = stems_of(one.text)
-        yield key, *one, len(stems), terms.counted(stems)
+        yield key, *one, len(stems), terms.counted(stems, is_passage=bool(one.document_id))
 
 
 @lru_cache(1024)

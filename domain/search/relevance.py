@@ -4,15 +4,17 @@ Both are worked out over just what the caller sees. There is no approximate inde
 every tenant's vectors and hidden ones together, and filter afterwards.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
     ARRAY,
+    CTE,
     REAL,
     ColumnElement,
     Float,
     FromClause,
+    Integer,
     Subquery,
     Text,
     cast,
@@ -25,7 +27,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import TSQUERY, distinct_on
 
 from domain.knowledge.documents import is_shown
-from domain.search.terms import Terms, all_of
+from domain.search.terms import Terms, all_of, any_of
 from domain.search.vectors import as_vector, signature_of
 from domain.tenancy.visibility import Visibility
 from models.bulk import among_few
@@ -34,10 +36,10 @@ from models.knowledge import documents
 from models.search import own_search_excerpts, search_excerpts
 
 MOST_EXCERPTS = 100  # by words, and as many by meaning
-MOST_RANKED = 2_000  # of those that have any one word, and of those that have them all
+MOST_RANKED = 2_000  # records' excerpts with any one word, and as many with them all
 PER_DOCUMENT = 3
 _SHORTLIST = 500
-_COUNTED = 25  # times as many excerpts as are ranked, to judge how rare a word is
+_MOST_COUNTED = 50_000  # excerpts, to judge how rare a word is
 
 # BM25's usual constants, and the stems in a usual paragraph.
 _SATURATION, _LENGTH_WEIGHT, _USUAL_LENGTH = 1.2, 0.75, 50
@@ -73,8 +75,7 @@ async def match_words(
     """BM25, as a share of the most that these stems could score."""
     terms = list(map(Terms(tx.tenant_id).stem, stems))
     wanted = literal(terms, ARRAY(Text))
-    lookups = [all_of(terms)] if needs_all or len(terms) == 1 else [all_of(terms), *terms]
-    some = _some_of_each(scope, lookups, wanted)
+    some = _holders(scope, _lookups(Terms(tx.tenant_id).passage, terms, needs_all), wanted)
     term = func.unnest(some.c.held).table_valued("lexeme", "positions").lateral("term")
     times = func.cardinality(term.c.positions, type_=Float)
     lengthiness = 1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT / _USUAL_LENGTH * cast(some.c.length, Float)
@@ -87,8 +88,11 @@ async def match_words(
 
     asked = func.unnest(wanted).table_valued("lexeme").render_derived("asked")
     everything = select(search_excerpts.c.type).where(scope.covers(search_excerpts))
-    counted = everything.limit(MOST_RANKED * max(_COUNTED, len(lookups))).subquery()
-    total = cast(select(func.count()).select_from(counted).scalar_subquery(), Float)
+    counts = (
+        select(func.count()).select_from(rows).scalar_subquery()
+        for rows in (everything.limit(_MOST_COUNTED).subquery(), some)
+    )
+    total = cast(func.greatest(*counts), Float)
     rarity = func.ln((total + 1) / (cast(func.count(found.c.id), Float) + 0.5))
     rarities = (
         select(asked.c.lexeme, rarity.label("rarity"))
@@ -109,10 +113,18 @@ async def match_words(
     return await _best(tx, scored.subquery("scored"))
 
 
-def _some_of_each(scope: Scope, lookups: Sequence[str], wanted: ColumnElement[Any]) -> Subquery:
-    """The excerpts that meet any of these tsqueries, up to a limit for each."""
-    queries = cast(literal(lookups, ARRAY(Text)), ARRAY(TSQUERY))
-    lookup = func.unnest(queries).table_valued("query").render_derived("lookup")
+def _lookups(passage: str, terms: Sequence[str], needs_all: bool) -> dict[str, int | None]:
+    """Tsqueries, with their limits. Passages have none, or one long document could fill it."""
+    of_records = (all_of(terms), *(() if needs_all or len(terms) == 1 else terms))
+    limits: dict[str, int | None] = {f"{query} & !{passage}": MOST_RANKED for query in of_records}
+    return limits | {f"{(all_of if needs_all else any_of)(terms)} & {passage}": None}
+
+
+def _holders(scope: Scope, lookups: Mapping[str, int | None], wanted: ColumnElement[Any]) -> CTE:
+    """The excerpts that the lookups find, with the wanted terms that each one holds."""
+    queries = cast(literal(list(lookups), ARRAY(Text)), ARRAY(TSQUERY))
+    limits = literal(list(lookups.values()), ARRAY(Integer))
+    lookup = func.unnest(queries, limits).table_valued("query", "most").render_derived("lookup")
     own = own_search_excerpts.c
     # Weighting the wanted terms and keeping that weight spares unnesting all the others.
     marked = func.setweight(own.terms, literal_column("'A'"), wanted)
@@ -120,11 +132,11 @@ def _some_of_each(scope: Scope, lookups: Sequence[str], wanted: ColumnElement[An
     each = (
         select(*own["id", "subject_id", "document_id", "length"], held)
         .where(own.terms.bool_op("@@")(lookup.c.query), scope.covers(own_search_excerpts))
-        .limit(MOST_RANKED)
+        .limit(lookup.c.most)
         .lateral("each")
     )
     once = select(each).select_from(lookup.join(each, true())).ext(distinct_on(each.c.id))
-    return once.subquery("some")
+    return once.cte("some")
 
 
 async def match_meaning(

@@ -55,9 +55,15 @@ class Terms:
                 terms.append(self._whole(words, Place.FIELD, position))
         return " ".join(terms)
 
-    def counted(self, stems: Iterable[str]) -> str:
+    def counted(self, stems: Iterable[str], *, is_passage: bool) -> str:
         """For an excerpt: each stem has a position for each time that it occurs."""
-        return " ".join(f"{self.stem(stem)}:{at}" for at, stem in enumerate(stems, 1))
+        terms = [f"{self.stem(stem)}:{at}" for at, stem in enumerate(stems, 1)]
+        return " ".join([*terms, self.passage] if is_passage else terms)
+
+    @property
+    def passage(self) -> str:
+        """Every passage of a document has this term."""
+        return f"{self._tag}.passage"
 
     def stem(self, stem: str) -> str:
         return f"{self._tag}{stem}"

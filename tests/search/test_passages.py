@@ -35,12 +35,18 @@ async def test_rare_words_count_most_and_no_document_floods_the_page(owner):
     assert (await titles(owner, "customer paid"))[0] == "Refunds"
 
 
-async def test_a_word_too_common_to_rank_crowds_out_no_better_match(owner, monkeypatch):
-    monkeypatch.setattr(relevance, "MOST_RANKED", 1)
+async def test_a_word_too_common_to_rank_crowds_out_no_better_match(acme, monkeypatch):
+    monkeypatch.setattr(relevance, "MOST_RANKED", 2)
+    await paste(acme, "Manual", "".join(f"# {n}\nRefunds, part {n}.\n" for n in range(5)))
+    await acme.import_csv(
+        "ticket", "id,subject,description", *(f"{n},Plain,Refunds" for n in "abcd")
+    )
+    await acme.import_csv("ticket", "id,subject,description", "r,Rare,Refunds of zeppelins")
+    await paste(acme, "Policy", "Refunds take a week.")
 
-    found = await titles(owner, "customer quoted zeppelins")
+    found = await titles(acme, "refunded zeppelins today")
 
-    assert (found[0], len(found) <= 2) == ("Visit", True)
+    assert (found[0], found.count("Plain"), "Policy" in found) == ("Rare", 2, True)
 
 
 async def test_names_lead_and_so_do_misspelt_ones_that_are_not_words(owner):

@@ -114,6 +114,15 @@ async def test_of_too_many_matches_the_best_are_kept(owner, monkeypatch, text):
         assert found[:2] == expected[:2] != []
 
 
+async def test_the_shortest_name_leads_more_namesakes_than_there_can_be_hits(acme, monkeypatch):
+    monkeypatch.setattr(entries, "MOST_HITS", 2)
+    await acme.import_csv("contact", "id,name", *(f"{n},Alder Freight Fan {n}" for n in range(5)))
+    await acme.import_csv("account", "id,name", "a,Alder Freight")
+
+    for text in ("alder", "ald", "alder fr"):
+        assert (await titles(acme, text))[0] == "Alder Freight"
+
+
 @pytest.mark.parametrize(
     "text", ["freight zeppelin", "A-99", "freight zz", "other.org", "qay", "", "  ", "%", "*", "\\"]
 )
