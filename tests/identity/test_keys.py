@@ -7,6 +7,7 @@ from sqlalchemy import func, select, update
 from domain.feeds import hub, wakeups
 from models.tenancy import api_keys
 from tests.harness.graphs import graph
+from tests.harness.sockets import open_socket
 from tests.harness.workspace import Workspace
 from tests.identity.people import is_signed_in, recruit
 
@@ -23,6 +24,16 @@ def holder(member, payload):
 async def new_key(member, scopes):
     given = f'{{name: "Nightly", scopes: [{scopes}]}}'
     return holder(member, await member.mutate("createApiKey", KEY, input=given))
+
+
+async def test_a_socket_refuses_what_a_key_may_not_follow_and_stays_open(acme):
+    async with open_socket(await new_key(acme, "IMPORT")) as socket:
+        for number in "12":
+            await socket.start("subscription { signalFeed { cursor } }", number)
+            refusal = await socket.receive()
+
+            assert (refusal["type"], refusal["id"]) == ("error", number)
+            assert refusal["payload"][0]["extensions"]["code"] == "FORBIDDEN"
 
 
 async def test_an_ingest_key_imports_and_follows_its_sync_but_reads_nothing(acme):
