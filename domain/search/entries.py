@@ -40,11 +40,10 @@ async def match_entities(
             return [Entry(row[2], *row[:2]) for row in rows if row[2] is not None]
     some = candidates.where(grade == bindparam("grade")).limit(MOST_RANKED).subquery("some")
     best, found = select(some).order_by(*some.c).limit(MOST_HITS), list[Entry]()
-    for wanted, lookup in question.lookups().items():
-        if len(found) < MOST_HITS:
-            found += (
-                Entry(wanted, *row) for row in await tx.all(best, lookup=lookup, grade=wanted)
-            )
+    for wanted, lookup in question.lookups.items():
+        found += (Entry(wanted, *row) for row in await tx.all(best, lookup=lookup, grade=wanted))
+        if len(found) >= MOST_HITS:
+            break
     return found[:MOST_HITS]
 
 

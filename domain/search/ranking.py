@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 
 from domain.search.spelling import Word
 from domain.search.terms import Place, Terms, all_of, any_of, outside
@@ -36,8 +37,9 @@ class Question:
     def candidates(self) -> str:
         """A tsquery that the index can answer alone, and that every match meets."""
         wholes = (self.terms.whole(self.whole, place) for place in Place)
-        return any_of((self.lookups()[Grade.VARIANTS], *wholes))
+        return any_of((self.lookups[Grade.VARIANTS], *wholes))
 
+    @cached_property
     def lookups(self) -> dict[Grade, str]:
         """The same, for the matches of each grade."""
         telling = [word for word in self.words if self._narrows(word.typed)] or self.words

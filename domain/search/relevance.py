@@ -73,9 +73,10 @@ async def match_words(
     tx: Transaction, scope: Scope, stems: Sequence[str], *, needs_all: bool
 ) -> list[Match]:
     """BM25, as a share of the most that these stems could score."""
-    terms = list(map(Terms(tx.tenant_id).stem, stems))
+    index = Terms(tx.tenant_id)
+    terms = list(map(index.stem, stems))
     wanted = literal(terms, ARRAY(Text))
-    some = _holders(scope, _lookups(Terms(tx.tenant_id).passage, terms, needs_all), wanted)
+    some = _holders(scope, _lookups(index.passage, terms, needs_all), wanted)
     term = func.unnest(some.c.held).table_valued("lexeme", "positions").lateral("term")
     times = func.cardinality(term.c.positions, type_=Float)
     lengthiness = 1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT / _USUAL_LENGTH * cast(some.c.length, Float)
